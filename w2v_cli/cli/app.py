@@ -1,0 +1,87 @@
+"""The `w2v` command: finds the subcommand, and turns faults into short messages."""
+
+import importlib
+import io
+import logging
+import signal
+import sys
+
+import typer
+
+from w2v_cli import __version__
+from w2v_cli.cli.options import with_options
+from w2v_cli.errors import W2VError
+from w2v_cli.report import log
+
+# Each command's module and function. Only the module that is asked for gets imported.
+COMMANDS = {
+    "run": "run.run",
+    "extract": "extract.extract",
+    "convert": "text.convert",
+    "segment": "text.segment",
+    "phrases": "text.phrases",
+    "train": "train.train",
+    "similar": "queries.similar",
+    "analogy": "queries.analogy",
+    "similarity": "queries.similarity",
+    "vector": "queries.vector",
+    "odd-one-out": "queries.odd_one_out",
+    "info": "info.info",
+    "evaluate": "evaluate.evaluate",
+    "plot": "views.plot",
+    "explore": "views.explore",
+    "compare": "compare.compare",
+    "export": "formats.export",
+    "import": "formats.import_",
+}
+
+
+def build_app(arguments: list[str]) -> typer.Typer:
+    app = typer.Typer(
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+
+    @app.callback(invoke_without_command=True)
+    def about(version: bool = typer.Option(False, "--version", help="Print the version.")) -> None:
+        """Word vectors from a Wikipedia dump or your own text.
+
+        \b
+        Example:
+          w2v run zhwiki-latest-pages-articles.xml.bz2
+          w2v similar 学院
+        """
+        if version:
+            print(f"w2v {__version__}")
+
+    asked = [name for name in arguments[:1] if name in COMMANDS]
+    for name in asked or COMMANDS:
+        module, function = COMMANDS[name].split(".")
+        command = getattr(importlib.import_module(f"w2v_cli.cli.{module}"), function)
+        app.command(name)(with_options(command))
+    return app
+
+
+def run(arguments: list[str]) -> None:
+    """Always ends in SystemExit."""
+    log.handlers = [logging.StreamHandler()]
+    try:
+        build_app(arguments)(arguments, prog_name="w2v")
+    except (W2VError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(1)
+    except MemoryError as error:
+        print(f"Error: out of memory. {error}", file=sys.stderr)
+        sys.exit(1)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # A polite kill cleans up and checkpoints just as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    run(sys.argv[1:])

@@ -1,0 +1,92 @@
+"""Outputs that appear whole or not at all."""
+
+import os
+import shutil
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from w2v_cli.errors import W2VError
+
+STANDARD_STREAM = Path("-")
+
+
+@contextmanager
+def claim(path: Path) -> Iterator[None]:
+    """Keep other w2v processes from writing `path`. The claim ends with the process."""
+    import filelock  # Slow to import, and queries write nothing.
+
+    lock_path = path.with_name(f".{path.name}.lock")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        lock = filelock.FileLock(lock_path, blocking=False).acquire()
+    except filelock.Timeout:
+        raise W2VError(
+            f"Another w2v process is writing in {path.parent} ({path.name}). "
+            "Wait for it, or choose another --dir or -o."
+        ) from None
+    except OSError as error:
+        raise _unwritable(path, error) from error
+    with lock:
+        try:
+            yield
+        finally:
+            with suppress(OSError):
+                lock_path.unlink()
+
+
+@contextmanager
+def whole_path(path: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
+    """A temporary name that becomes `path` if the block ends well.
+
+    Its folder is the caller's scratch space, removed afterwards or, after a kill, by the next run.
+    """
+    _check_replaceable(path, inputs)
+    target = path.resolve()
+    scratch = target.with_name(f".{target.name}.partial")
+    with claim(target):
+        try:
+            shutil.rmtree(scratch, ignore_errors=True)
+            scratch.mkdir()
+            draft = scratch / f"draft{path.suffix}"
+            yield draft
+            with draft.open("rb+") as written:
+                os.fsync(written.fileno())
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+        except OSError as error:
+            raise _unwritable(path, error) from error
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
+
+
+@contextmanager
+def whole_file(path: Path, inputs: Iterable[Path] = ()) -> Iterator[BinaryIO]:
+    """`whole_path`, opened for writing. `-` is standard output."""
+    if path == STANDARD_STREAM:
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+    else:
+        with whole_path(path, inputs) as draft, draft.open("wb") as stream:
+            yield stream
+
+
+def _check_replaceable(path: Path, inputs: Iterable[Path]) -> None:
+    if path == STANDARD_STREAM:
+        raise W2VError("This output cannot go to standard output. Name a file with -o.")
+    if not path.exists():
+        return
+    if not path.is_file():
+        raise W2VError(f"{path} is a folder or a device. Name a file with -o.")
+    if any(source.exists() and path.samefile(source) for source in inputs):
+        raise W2VError(f"{path} is both an input and the output. Name another file with -o.")
+
+
+def _unwritable(path: Path, error: OSError) -> W2VError:
+    return W2VError(
+        f"Cannot write {path}: {error.strerror or error}. "
+        "Make room or allow writing there, or choose another --dir or -o."
+    )

@@ -1,0 +1,129 @@
+"""How a file was made: inputs, settings, versions and counts, back to the first stage."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from w2v_cli import __version__
+from w2v_cli.files import STANDARD_STREAM, whole_file
+from w2v_cli.report import log
+
+
+@dataclass(frozen=True)
+class Input:
+    """Holds the file's name but not its folder, since recipes travel with shared models."""
+
+    name: str
+    digest: str | None
+    recipe: "Recipe | None" = None
+
+    @classmethod
+    def of(cls, path: Path) -> "Input":
+        name = path.name.encode(errors="replace").decode()
+        return cls(name, digest_of(path), read_recipe(path))
+
+
+@dataclass(frozen=True)
+class Recipe:
+    stage: str
+    settings: dict[str, Any] = field(default_factory=dict)
+    counts: dict[str, Any] = field(default_factory=dict)
+    inputs: list[Input] = field(default_factory=list)
+    versions: dict[str, str] = field(default_factory=dict)
+
+    def chain(self) -> Iterator["Recipe"]:
+        """This recipe and all that led to it, latest first."""
+        yield self
+        for source in self.inputs:
+            if source.recipe:
+                yield from source.recipe.chain()
+
+    def find(self, stage: str) -> "Recipe | None":
+        return next((recipe for recipe in self.chain() if recipe.stage == stage), None)
+
+    def as_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> "Recipe":
+        inputs = [
+            Input(item["name"], item["digest"], item["recipe"] and cls.from_dict(item["recipe"]))
+            for item in data["inputs"]
+        ]
+        settings, counts, versions = (dict(data[key]) for key in ("settings", "counts", "versions"))
+        return cls(data["stage"], settings, counts, inputs, versions)
+
+    def same_work(self, other: "Recipe") -> bool:
+        """Whether both describe one stage run on the same bytes in the same way."""
+        digests = [source.digest for source in self.inputs]
+        return (
+            None not in digests
+            and digests == [source.digest for source in other.inputs]
+            and (self.stage, self.versions) == (other.stage, other.versions)
+            and json.loads(json.dumps(self.settings)) == json.loads(json.dumps(other.settings))
+        )
+
+
+def plan_recipe(
+    stage: str, settings: dict[str, Any], inputs: Iterable[Path], libraries: Iterable[str] = ()
+) -> Recipe:
+    """The recipe of work that is yet to be done, so without counts."""
+    from importlib import metadata
+
+    versions = {"w2v": __version__}
+    for library in libraries:
+        for found in metadata.distributions(name=library):
+            versions.setdefault(library, found.version)
+    return Recipe(stage, settings, {}, [Input.of(path) for path in inputs], versions)
+
+
+def recipe_path(path: Path) -> Path:
+    return path.with_name(path.name + ".recipe.json")
+
+
+def write_recipe(path: Path, recipe: Recipe) -> None:
+    if path != STANDARD_STREAM:
+        document = {"digest": digest_of(path), **recipe.as_dict()}
+        with whole_file(recipe_path(path)) as stream:
+            stream.write(json.dumps(document, ensure_ascii=False, indent=1).encode() + b"\n")
+
+
+def read_recipe(path: Path) -> Recipe | None:
+    """The recipe beside `path`, if there is one and it describes the bytes now there."""
+    if path == STANDARD_STREAM or not path.is_file() or not recipe_path(path).is_file():
+        return None
+    try:
+        document = json.loads(recipe_path(path).read_bytes())
+        if document["digest"] == digest_of(path):
+            return Recipe.from_dict(document)
+    except (OSError, ValueError, KeyError, TypeError, RecursionError):
+        pass
+    _warn_stale(path, path.stat().st_mtime_ns)
+    return None
+
+
+def digest_of(path: Path) -> str | None:
+    """A hash of the whole file, or None for a stream, which can be read only once."""
+    if path == STANDARD_STREAM or not path.is_file():
+        return None
+    status = path.stat()
+    return _digest(path, (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+
+
+@lru_cache(maxsize=4096)
+def _digest(path: Path, version: tuple[int, ...]) -> str:
+    import xxhash
+
+    digest = xxhash.xxh3_128()
+    with path.open("rb", buffering=0) as stream:
+        while block := stream.read(1 << 20):
+            digest.update(block)
+    return digest.hexdigest()
+
+
+@lru_cache
+def _warn_stale(path: Path, version: int) -> None:
+    log.warning("%s no longer matches its recipe, which is ignored.", path)

@@ -1,0 +1,30 @@
+"""Notes and progress bars, on standard error. Both follow the level of the `w2v` logger."""
+
+import logging
+import sys
+from typing import TYPE_CHECKING, NoReturn
+
+if TYPE_CHECKING:
+    from tqdm import tqdm
+
+log = logging.getLogger("w2v")
+
+
+def progress(label: str, total: float | None, unit: str) -> "tqdm[NoReturn]":
+    from tqdm import tqdm  # Queries show no bar and should not pay for the import.
+
+    return tqdm(
+        desc=label,
+        total=total,
+        unit=unit,
+        unit_scale=True,
+        delay=0.5,
+        mininterval=0.2 if sys.stderr.isatty() else 10,
+        smoothing=0.05,
+        dynamic_ncols=True,
+        disable=not log.isEnabledFor(logging.INFO),
+    )
+
+
+def human_bytes(count: float) -> str:
+    return f"{count / 1e9:,.1f} GB" if count >= 1e9 else f"{count / 1e6:,.1f} MB"

@@ -1,0 +1,29 @@
+"""The parts of a word that `--chars` trains on, and from which unknown words get a vector."""
+
+import re
+
+NGRAM_LENGTHS = (3, 4, 5)
+
+_HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af"
+_RUNS = re.compile(rf"([{_HAN}]+)|([\uac00-\ud7a3]+)|([^\W\d_{_HAN}\uac00-\ud7a3]+)")
+
+
+def features_of(word: str) -> list[str]:
+    """Han characters; Hangul syllables and their pairs; n-grams of other letters.
+
+    >>> features_of("学院"), features_of("대학"), features_of("cat")
+    (['学', '院'], ['대', '학', '대학'], ['<ca', 'cat', 'at>', '<cat', 'cat>', '<cat>'])
+    """
+    features: list[str] = []
+    for han, hangul, letters in _RUNS.findall(word):
+        if han:
+            features += han
+        elif hangul:
+            features += _ngrams(hangul, (1, 2))
+        else:
+            features += _ngrams(f"<{letters}>", NGRAM_LENGTHS)
+    return list(dict.fromkeys(features))
+
+
+def _ngrams(text: str, lengths: tuple[int, ...]) -> list[str]:
+    return [text[start : start + n] for n in lengths for start in range(len(text) - n + 1)]

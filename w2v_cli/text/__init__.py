@@ -1,0 +1,1 @@
+"""Script conversion, segmentation, stopwords and phrases."""

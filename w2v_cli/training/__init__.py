@@ -1,0 +1,1 @@
+"""Skip-gram and CBOW, from token files to a model file."""
