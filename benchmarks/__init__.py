@@ -1,0 +1,1 @@
+"""Comparisons with peers. Run each as `python -m benchmarks.NAME --help`."""
