@@ -1,0 +1,45 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from w2v_cli.cli.options import AsJson, Output
+from w2v_cli.cli.printing import print_recipe
+from w2v_cli.errors import W2VError
+from w2v_cli.files import STANDARD_STREAM
+from w2v_cli.parallel import Compute
+from w2v_cli.wiki.settings import ExtractSettings
+from w2v_cli.workdir import WorkFolder
+
+Dumps = Annotated[
+    list[Path] | None,
+    typer.Argument(
+        metavar="[DUMP]...",
+        help="Dumps, folders of shards, or -. Default: the one dump here or in the work folder.",
+    ),
+]
+
+
+def extract(
+    *,
+    dumps: Dumps = None,
+    output: Output = None,
+    settings: ExtractSettings,
+    compute: Compute,
+    folder: WorkFolder,
+    as_json: AsJson = False,
+) -> None:
+    """Turn a Wikipedia dump into readable text, one paragraph a line.
+
+    \b
+    Example:
+      w2v extract zhwiki-latest-pages-articles.xml.bz2
+      w2v extract shards/ --limit 100 -o -
+    """
+    from w2v_cli.wiki import discovery
+    from w2v_cli.wiki.extract import extract
+
+    if as_json and output == STANDARD_STREAM:
+        raise W2VError("--json and -o - would both write to standard output. Leave one out.")
+    dumps = dumps or discovery.find_dumps([Path(), folder.root])
+    print_recipe(extract(dumps, output or folder.extracted, settings, compute), as_json)

@@ -1,0 +1,89 @@
+"""Finding dumps among a user's files."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+
+from w2v_cli.errors import W2VError
+from w2v_cli.reading import open_source
+from w2v_cli.wiki.dump import HEAD_BYTES, decode_head, form_of, is_web_page
+
+_NAMED_AS_DUMP = re.compile(r"(?:\.xml(?:-p\d+p\d+)?|wiki.*\.json)\.(?:bz2|gz|xz)$|wiki.*\d\.xml$")
+_WIKIMEDIA_NAME = re.compile(r"[a-z_]+wik[a-z_]+-(?:latest|20\d\d)")
+_COMPRESSED = re.compile(r"\.(?:bz2|gz|xz)$")
+_SHARD_NUMBER = re.compile(r"(20\d\d(?:-?\d\d-?\d\d)?(?!\d))|p\d+(?:[pr]\d+)+|\d+")
+
+
+def is_dump(path: Path) -> bool:
+    """By content. A failed download under a dump's name counts, so that it gets reported."""
+    if not path.is_file():
+        return False
+    try:
+        with open_source(path) as source:
+            head = decode_head(source.read(HEAD_BYTES))
+    except W2VError:
+        head = ""
+    failed = not head.strip() or is_web_page(head)
+    return form_of(head) is not None or (failed and bool(_NAMED_AS_DUMP.search(path.name)))
+
+
+def dumps_in(folder: Path) -> list[Path]:
+    """In natural order: shard 2 before shard 10."""
+    files = [path for path in folder.glob("*") if path.is_file() and path.name[0] != "."]
+    dumps = {path for path in files if is_dump(path)}
+    # A shard that is too damaged to recognise must fail the run, not go missing from it.
+    sets = {_set_name(path) for path in dumps}
+    return sorted((path for path in files if _set_name(path) in sets), key=_natural_order)
+
+
+def find_dumps(folders: Iterable[Path]) -> list[Path]:
+    """The one dump, or the one set of shards, that these folders hold."""
+    folders = list({folder.resolve(): folder for folder in folders}.values())
+    sets = _sets(path for folder in folders for path in dumps_in(folder))
+    if not sets:
+        places = " or ".join("this folder" if path == Path() else str(path) for path in folders)
+        raise W2VError(
+            f"There is no Wikipedia dump in {places}. Download one from dumps.wikimedia.org, "
+            "then type: w2v extract zhwiki-latest-pages-articles.xml.bz2"
+        )
+    if len(sets) > 1:
+        raise _several(sets)
+    return sets[0]
+
+
+def with_folders_opened(paths: Iterable[Path]) -> list[Path]:
+    return [dump for path in paths for dump in (_shards_in(path) if path.is_dir() else [path])]
+
+
+def _shards_in(folder: Path) -> list[Path]:
+    """Whatever their names, unless these show that the same pages would be read twice."""
+    dumps = dumps_in(folder) or find_dumps([folder])
+    downloads = _sets(path for path in dumps if _WIKIMEDIA_NAME.match(path.name))
+    if len(downloads) > 1 or len({_COMPRESSED.sub("", path.name) for path in dumps}) < len(dumps):
+        raise _several(_sets(dumps))
+    return dumps
+
+
+def _sets(dumps: Iterable[Path]) -> list[list[Path]]:
+    sets = defaultdict(list)
+    for path in dumps:
+        sets[path.parent, _set_name(path)].append(path)
+    return list(sets.values())
+
+
+def _set_name(path: Path) -> str:
+    """Shards' names differ in their numbers, but not in their dates."""
+    return _SHARD_NUMBER.sub(lambda number: number[1] or "*", path.name)
+
+
+def _natural_order(path: Path) -> list[str]:
+    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", path.name)]
+
+
+def _several(sets: list[list[Path]]) -> W2VError:
+    names = [str(one.with_name(_set_name(one)) if more else one) for one, *more in sets]
+    typed = f'"{names[0]}"' if " " in names[0] else names[0]
+    return W2VError(
+        f"Found {len(sets)} dumps: {', '.join(names)}.\nName the one to use: w2v extract {typed}"
+    )

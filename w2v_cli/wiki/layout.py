@@ -1,0 +1,136 @@
+"""A page's lines: tables, sections, lists and paragraphs."""
+
+import re
+from typing import NamedTuple
+
+_TABLE_MARK = re.compile(r"\n[ \t:]*+(?:(\{\|)|(\|\})(?!-)|==[^=])")
+_HTML_TABLE_MARK = re.compile(r"<(?:(table)|(/table))(?:\s[^<>]*+)?>", re.IGNORECASE)
+_HEADING = re.compile(r"\n(={1,6}+)([^\n]*=)[ \t]*+(?=\n)")
+_SENTENCE_END = re.compile(r"[a-z)][.?!]\W{0,3}$")
+
+
+def _titles(pattern: str) -> re.Pattern[str]:
+    """One of the names, or several joined, as in 注释与参考资料."""
+    name = f"(?:{'|'.join(pattern.split())})"
+    return re.compile(rf"{name}(?:(?:[与與及和、/&,·]|以及|and|및|[과와])?{name}){{0,3}}")
+
+
+_BIBLIOGRAPHY_NAMES = """
+    (?:主要|其他)?[参參]考(?:文[献獻]|[资資][料讯訊]|[来來]源|[书書][目籍刊]|[链鏈连連][接结結]|[网網][站页頁])
+    (?:外部|[对對]外|站外|相[关關]|[网網][络絡路])(?:[链鏈连連联聯][接结結]|[网網][站页頁]|[资資]源)
+    (?:延伸|[扩擴拓]展|推[荐薦]|深入|[进進]一步|[进進][阶階]|相[关關])[阅閱][读讀]
+    (?:[资資]料|文[献獻]|引用)[来來]源 引用文[献獻] 研究[书書]目 [脚腳][注註] [注註][脚腳]
+    [参參][见見看阅閱] 另[见見] 另[请請][参參][见見阅閱] 相[关關](?:[条條]目|[词詞][条條]|[页頁]面)
+    [内內]部[链鏈连連][接结結]
+    references? externallinks? furtherreading seealso footnotes citations workscited
+    (?:general|cited|primary|secondary)(?:sources|references)
+    각주 참고(?:문헌|자료) 외부(?:링크|연결) 바깥고리 같이보기 함께보기 관련항목
+"""
+# These also head real content: a river's 来源, a programming language's 注释.
+_AMBIGUOUS_NAMES = """
+    [参參]考 [来來]源 [注註][释釋解记記]? [备備附][注註] 文[献獻] [书書]目 引用 引文 出[处處]
+    [链鏈连連][接结結] [资資]料
+    notes? sources? bibliography literature explanatorynotes 주석 주해 출처 참고 참조 내용주
+"""
+_BIBLIOGRAPHY = _titles(_BIBLIOGRAPHY_NAMES)
+_BACK_MATTER = _titles(_BIBLIOGRAPHY_NAMES + _AMBIGUOUS_NAMES)
+_LONGEST_BACK_MATTER_TITLE = 40
+
+
+class _Section(NamedTuple):
+    level: int
+    title: str
+    body: str
+
+
+def drop_tables(text: str) -> str:
+    if "{|" in text:
+        text = _drop_pairs("\n" + text, _TABLE_MARK)
+    return _drop_pairs(text, _HTML_TABLE_MARK)
+
+
+def _drop_pairs(text: str, marks: re.Pattern[str]) -> str:
+    """Templates often open or close a table, so one that reaches a heading counts as unclosed.
+
+    It then loses its rows in `paragraphs`, and the prose after it is safe.
+    """
+    kept: list[str] = []
+    opened: list[int] = []
+    position = 0
+    for mark in marks.finditer(text):
+        kept.append(text[position : mark.start()])
+        position = mark.start()
+        if mark[1]:
+            opened.append(len(kept))
+        elif not mark[2]:
+            opened.clear()
+        elif opened:
+            kept[opened.pop() :] = ["\n\n"]
+            position = mark.end()
+    kept.append(text[position:])
+    return "".join(kept)
+
+
+def paragraphs(text: str) -> list[str]:
+    """Each paragraph, list item and heading, less back matter and the headings of nothing."""
+    backwards: list[list[str]] = []
+    closing = True
+    next_level = 0
+    for level, title, body in reversed(_sections(text)):
+        closing = closing and (_is_named(_BACK_MATTER, title) or not body.strip())
+        lines = _lines(body, lists=not closing)
+        if lines or next_level > level:
+            backwards.append([title, *lines])
+            next_level = level
+    return [line for section in reversed(backwards) for line in section]
+
+
+def _sections(text: str) -> list[_Section]:
+    """All but the bibliographies and their subsections."""
+    lead, *parts = _HEADING.split(f"\n{text}\n")
+    sections = [_Section(0, "", lead)]
+    skip_below = None
+    for marks, title, body in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
+        level, title = len(marks), title.rstrip("=").strip()
+        if skip_below is None or level <= skip_below:
+            # A page that strays into level 1 still means its later sections as equals.
+            skip_below = max(level, 2) if _is_named(_BIBLIOGRAPHY, title) else None
+            if skip_below is None:
+                sections.append(_Section(level, title, body))
+    return sections
+
+
+def _is_named(names: re.Pattern[str], title: str) -> bool:
+    name = "".join(title.lower().split()).rstrip(":：")
+    return len(name) <= _LONGEST_BACK_MATTER_TITLE and bool(names.fullmatch(name))
+
+
+def _lines(body: str, lists: bool) -> list[str]:
+    lines: list[str] = []
+    paragraph: list[str] = []
+    for line in body.split("\n"):
+        words = line.strip()
+        if words and words[0] not in "*#:;|!{-" and not (line[0] in " \t" and _is_code(line)):
+            paragraph.append(words)
+            continue
+        if paragraph:
+            lines.append(" ".join(paragraph))
+            paragraph = []
+        if not words or words.startswith(("|", "!", "{|")):
+            continue
+        if words[0] in "{-":
+            lines.append(words.lstrip("-") if words.startswith("----") else words)
+        elif lists and words[0] in "*#:;" and (item := words.lstrip("*#:; \t")):
+            lines.append(item)
+    if paragraph:
+        lines.append(" ".join(paragraph))
+    return lines
+
+
+def _is_code(line: str) -> bool:
+    """Indenting marks a listing, but prose is often indented by mistake."""
+    return line.isascii() and any(mark in line for mark in ";{}=") and not _ends_sentence(line)
+
+
+def _ends_sentence(line: str) -> bool:
+    return bool(_SENTENCE_END.search(line[-6:]))
