@@ -1,1 +1,1 @@
-"""Script conversion, segmentation, stopwords and phrases."""
+"""From readable text to tokens: conversion, segmentation, stopwords and phrases."""

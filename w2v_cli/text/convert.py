@@ -1,0 +1,62 @@
+"""The `convert` stage: traditional Chinese to simplified."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from w2v_cli.errors import W2VError
+from w2v_cli.parallel import Compute
+from w2v_cli.reading import Source
+from w2v_cli.recipe import Recipe
+from w2v_cli.report import log
+from w2v_cli.stage import Piece, run_stage
+from w2v_cli.text.blocks import prose_blocks
+from w2v_cli.text.libraries import OPENCC, opencc_converter
+from w2v_cli.text.scripts import convert_text
+from w2v_cli.text.settings import ConvertSettings
+
+
+def convert(
+    inputs: list[Path],
+    output: Path,
+    settings: ConvertSettings,
+    compute: Compute,
+    reuse: bool = False,
+) -> Recipe:
+    opencc_converter(settings.config)  # A wrong name fails here, and not in a worker.
+    names = ", ".join(map(str, inputs))
+    return run_stage(ConvertStage(settings, names), inputs, output, compute, reuse)
+
+
+@dataclass(frozen=True)
+class ConvertStage:
+    settings: ConvertSettings
+    input_names: str
+    name = "convert"
+    libraries = (*OPENCC, "rjieba")
+
+    def recipe_settings(self) -> dict[str, Any]:
+        return {"config": Path(self.settings.config).name, "encoding": self.settings.encoding}
+
+    def blocks(self, sources: Iterable[Source]) -> Iterator[bytes]:
+        for source in sources:
+            yield from prose_blocks(source, self.settings.encoding)
+
+    def transform(self, block: bytes) -> Piece:
+        text = block.decode()
+        converted = convert_text(text, self.settings.config)
+        before, after = text.split("\n"), converted.split("\n")
+        counts = Counter(
+            lines=len(before) - 1,
+            lines_changed=sum(map(str.__ne__, before, after)),
+            characters=0 if text.isspace() else len(text),
+        )
+        return Piece(converted.encode(), counts)
+
+    def summarise(self, counts: Counter[str]) -> dict[str, Any]:
+        if not counts["characters"]:
+            raise W2VError(f"{self.input_names} holds no text. Name a file that does.")
+        log.info(f"convert: changed {counts['lines_changed']:,} of {counts['lines']:,} lines.")
+        return {key: counts[key] for key in ("lines", "lines_changed")}

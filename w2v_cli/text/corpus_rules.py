@@ -1,0 +1,70 @@
+"""What a model's recipe says about its words, so that queries are spelt as its corpus was."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from w2v_cli.errors import W2VError
+from w2v_cli.recipe import Recipe
+from w2v_cli.text.characters import as_token
+from w2v_cli.text.rules import MAX_TOKEN_BYTES, Rules
+from w2v_cli.text.tokeniser import Tokeniser
+
+
+@dataclass(frozen=True)
+class CorpusRules:
+    rules: Rules
+    may_hold_phrases: bool
+
+    @classmethod
+    def from_recipe(cls, recipe: Recipe | None) -> "CorpusRules":
+        """Tokens made elsewhere are taken for simplified Chinese, perhaps with phrases."""
+        segment = recipe.find("segment") if recipe else None
+        if not recipe or not segment:
+            return cls(Rules(), True)
+        return cls(Rules.from_dict(segment.settings), recipe.find("phrases") is not None)
+
+    def spellings(self, word: str) -> list[str]:
+        """The forms to try when `word` is not in the model, likeliest first."""
+        word = _clean(word)
+        joined = word.replace(" ", "_")
+        forms = [joined, self._token(word), as_token(word)]
+        if self.may_hold_phrases or self.rules.lang != "zh":
+            # Korean and English words change when segmented: 먹었다 is 먹다, king's is king.
+            parts = self.parts(word)
+            kept = [part for part in parts if part not in self._stopwords]
+            forms.append("_".join(parts))
+            if self.rules.lang == "ko" and len(kept) == 1:
+                forms += kept
+            forms.append("_".join(kept) if len(kept) > 1 else "")
+        return [form for form in dict.fromkeys(forms) if form]
+
+    def is_stopword(self, word: str) -> bool:
+        return self._token(_clean(word)) in self._stopwords
+
+    def parts(self, word: str) -> list[str]:
+        """How the segmenter splits `word`, with its stopwords but without Korean particles."""
+        return self._tokeniser.tokens(_clean(word))
+
+    def _token(self, word: str) -> str:
+        with suppress(W2VError):  # The corpus's own OpenCC configuration may not be here.
+            return self.rules.tokens_for([word])[0]
+        return as_token(word)
+
+    @cached_property
+    def _stopwords(self) -> frozenset[str]:
+        return frozenset(self.rules.stopwords)
+
+    @cached_property
+    def _tokeniser(self) -> Tokeniser:
+        rules = replace(self.rules, stopwords=[])
+        with suppress(W2VError):
+            rules.convert("")
+            return Tokeniser(rules)
+        # Whoever queries a model may lack the extra that made its corpus.
+        return Tokeniser(Rules(conversion=None, user_words=rules.user_words))
+
+
+def _clean(word: str) -> str:
+    """Without what no token holds: line breaks, undecodable bytes and great length."""
+    return " ".join(word[: MAX_TOKEN_BYTES + 1].encode(errors="replace").decode().split())

@@ -1,0 +1,45 @@
+"""The settings of `convert`, `segment` and `phrases`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from w2v_cli.settings import Settings, option
+
+Language = Literal["zh", "ko", "en"]
+SIMPLIFY = "t2s"
+
+
+@dataclass(frozen=True, kw_only=True)
+class TextSettings(Settings):
+    encoding: str | None = option(None, "The text's encoding, such as gbk. Default: detected.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConvertSettings(TextSettings):
+    config: str = option(
+        SIMPLIFY, "An OpenCC configuration. Only t2s is mended, and safe on simplified text."
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class SegmentSettings(TextSettings):
+    lang: Language | None = option(None, "The text's language. Default: the dump's, or else zh.")
+    segmenter: Literal["rjieba", "jieba"] = option(
+        "rjieba", "For Chinese. jieba is the original, and far slower."
+    )
+    user_dict: tuple[Path, ...] = option(
+        (), "Words to keep whole, one a line: WORD [FREQUENCY] [TAG]. Repeatable."
+    )
+    stopwords: tuple[Path, ...] = option((), "More words to remove, one a line. Repeatable.")
+    no_stopwords: bool = option(False, "Do not apply the built-in stopword list.")
+    no_convert: bool = option(False, "Leave traditional characters as they are.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class PhraseSettings(TextSettings):
+    scoring: Literal["mikolov", "npmi"] = option("mikolov", "How pairs of words are scored.")
+    threshold: float | None = option(
+        None, "Join the pairs that score above this. Default: 100 for mikolov, 0.6 for npmi."
+    )
+    min_count: int = option(5, "Ignore words and pairs seen fewer times than this.", least=1)

@@ -1,0 +1,89 @@
+"""Text to tokens, in memory: convert, normalise, segment, and drop what is not wanted."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from typing import Protocol
+
+from w2v_cli.stage import Piece
+from w2v_cli.text.characters import STAND_IN, normalise
+from w2v_cli.text.chinese import ChineseSegmenter
+from w2v_cli.text.english import EnglishSegmenter
+from w2v_cli.text.korean import KoreanSegmenter
+from w2v_cli.text.rules import MAX_TOKEN_BYTES, Rules
+from w2v_cli.text.settings import SegmentSettings
+from w2v_cli.text.user_words import UserWords, put_back
+
+_LONG_TOKEN = re.compile(rb"(?<![^ \n])[^ \n]{%d,}" % (MAX_TOKEN_BYTES + 1))
+
+
+class Segmenter(Protocol):
+    def __init__(self, rules: Rules) -> None: ...
+
+    def learn(self, word: str, frequency: int | None) -> bool:
+        """Take a user word into the dictionary, or return False if it cannot go there."""
+
+    def cut(self, text: str) -> tuple[str, int]:
+        """Normalised lines to lines of tokens, and the number of stopwords left out.
+
+        Each `STAND_IN` comes through as a token.
+        """
+
+
+_SEGMENTERS: dict[str, type[Segmenter]] = {
+    "zh": ChineseSegmenter,
+    "ko": KoreanSegmenter,
+    "en": EnglishSegmenter,
+}
+
+
+class Tokeniser:
+    """Owns its user words: no other tokeniser in the process sees them."""
+
+    def __init__(self, rules: Rules) -> None:
+        self.rules = rules
+        self._stopwords = frozenset(rules.stopwords)
+        self._segmenter = _SEGMENTERS[rules.lang](rules)
+        self._user_words = UserWords(
+            word
+            for word, frequency in rules.user_words.items()
+            if not self._segmenter.learn(word, frequency) and frequency != 0
+        )
+
+    @classmethod
+    def of(cls, settings: SegmentSettings) -> "Tokeniser":
+        return cls(Rules.of(settings))
+
+    def tokens(self, text: str) -> list[str]:
+        return self.piece(text).text.decode().split()
+
+    def tokens_of_each(self, texts: Iterable[str]) -> list[list[str]]:
+        """As `tokens` on each text, and faster when they are many and short."""
+        lines = [text.replace("\n", " ") for text in texts]
+        text, _ = self._cut(self.rules.convert("\n".join(lines)))
+        return [line.split() for line in text.decode().split("\n")] if lines else []
+
+    def piece(self, text: str, converted: bool = False) -> Piece:
+        """Lines of tokens joined by one space, without the lines that have none."""
+        output, counts = self._cut(text if converted else self.rules.convert(text))
+        lines = list(filter(None, output.split(b"\n")))
+        counts.update(lines=len(lines), tokens=len(lines) + output.count(b" "))
+        return Piece(b"\n".join([*lines, b""]), counts)
+
+    def _cut(self, text: str) -> tuple[bytes, Counter[str]]:
+        text, words = self._user_words.set_aside(normalise(text))
+        text, stopwords = self._segmenter.cut(text)
+        kept = ["" if word in self._stopwords else word for word in words]
+        output, too_long = put_back(text, STAND_IN, kept).encode(), 0
+        if _may_hold_long_token(output):
+            output, too_long = _LONG_TOKEN.subn(b"", output)
+        if too_long or "" in kept:
+            output = b"\n".join(b" ".join(line.split()) for line in output.split(b"\n"))
+        return output, Counter(stopwords=stopwords + kept.count(""), too_long=too_long)
+
+
+def _may_hold_long_token(output: bytes) -> bool:
+    """Such a token covers a whole stretch of half the limit, so that a few probes find it."""
+    half = MAX_TOKEN_BYTES // 2
+    starts = range(0, len(output) - half + 1, half)
+    return any(output.find(b" ", start, start + half) < 0 for start in starts)
