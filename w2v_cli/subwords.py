@@ -4,8 +4,8 @@ import re
 
 NGRAM_LENGTHS = (3, 4, 5)
 
-_HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af"
-_RUNS = re.compile(rf"([{_HAN}]+)|([\uac00-\ud7a3]+)|([^\W\d_{_HAN}\uac00-\ud7a3]+)")
+HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af"
+_RUNS = re.compile(rf"([{HAN}]+)|([\uac00-\ud7a3]+)|([^\W\d_{HAN}\uac00-\ud7a3]+)")
 
 
 def features_of(word: str) -> list[str]:

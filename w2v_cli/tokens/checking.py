@@ -1,0 +1,58 @@
+"""Refuses text that has not been cut into words."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from w2v_cli.errors import W2VError
+from w2v_cli.reading import Source, text_blocks
+from w2v_cli.subwords import HAN
+
+MAX_TOKEN_BYTES = 100_000
+_SAMPLE_BYTES = 30_000
+_NOT_HAN = re.compile(f"[^{HAN}]+")
+_UNSEGMENTED = re.compile(
+    rf"[{HAN}][，。、；：！？,.;!?]+[{HAN}]"  # punctuation inside a token
+    rf"|[{HAN}]{{25}}"  # longer than any name
+    rf"|\n(?=[^\n]*?[{HAN}]{{4}}).*\n"  # the only token of its line
+)
+_LONG_TOKEN = re.compile(rb"(?<![^\0- ])[^\0- ]{%d}" % (MAX_TOKEN_BYTES + 1))
+_SEPARATOR = re.compile(rb"[\0- ]")
+
+
+def token_blocks(sources: Iterable[Source], encoding: str | None) -> Iterator[bytes]:
+    for source in sources:
+        for number, block in enumerate(text_blocks(source, encoding)):
+            if number == 0 and _is_unsegmented(block):
+                raise W2VError(
+                    f"{source.name} is Chinese text that is not cut into words. "
+                    "Run `w2v segment` on it first, or `w2v run` for every stage."
+                )
+            if _has_long_token(block):
+                raise W2VError(
+                    f"{source.name} has a token of over {MAX_TOKEN_BYTES:,} bytes. "
+                    "Put spaces between its words, or run `w2v segment` on it first."
+                )
+            yield block
+
+
+def _is_unsegmented(block: bytes) -> bool:
+    """Whether most of the opening's Han characters are in tokens that read like sentences."""
+    sample = block[:_SAMPLE_BYTES].decode(errors="ignore")
+    tokens = []
+    for line in sample.split("\n"):
+        words = line.split()
+        tokens += [f"\n{words[0]}\n"] if len(words) == 1 else words
+    in_sentences = _han_count("".join(filter(_UNSEGMENTED.search, tokens)))
+    return 2 * in_sentences > _han_count(sample) and 10 * in_sentences > len(sample)
+
+
+def _han_count(text: str) -> int:
+    return len(_NOT_HAN.sub("", text))
+
+
+def _has_long_token(block: bytes) -> bool:
+    """A long token covers a whole stride, and few blocks have a stride without a separator."""
+    stride = MAX_TOKEN_BYTES // 2
+    starts = range(0, len(block) - stride, stride)
+    suspect = not all(_SEPARATOR.search(block, start, start + stride) for start in starts)
+    return suspect and bool(_LONG_TOKEN.search(block))

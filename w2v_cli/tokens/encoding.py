@@ -1,0 +1,66 @@
+"""Token files to a vocabulary and one memory-mapped stream of ids."""
+
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from w2v_cli.arrays import Array, map_array, word_hashes
+from w2v_cli.reading import open_sources
+from w2v_cli.tokens.checking import token_blocks
+from w2v_cli.tokens.parts import Part, write_parts
+from w2v_cli.tokens.scanning import LINE_END, renumber
+from w2v_cli.tokens.vocabulary import Vocabulary, WordIndex, merge_parts
+
+__all__ = ["LINE_END", "EncodedCorpus", "encode_files", "encode_parts", "read_parts"]
+
+_IDS_AT_A_TIME = 1 << 18
+
+
+@dataclass(frozen=True)
+class EncodedCorpus:
+    vocabulary: Vocabulary
+    ids_path: Path
+    counts: Array
+    """Of each word in this text alone, without those of an earlier vocabulary."""
+    tokens: int
+    """All that were read, rare words included."""
+
+    @property
+    def ids(self) -> Array:
+        """int32, with LINE_END after every line and without the words under min-count."""
+        return map_array(self.ids_path, np.int32)
+
+
+def encode_files(
+    paths: list[Path], scratch: Path, workers: int, min_count: int = 1, encoding: str | None = None
+) -> EncodedCorpus:
+    """Reads each input once. The result lives in the folder `scratch`, at 4 bytes a token."""
+    return encode_parts(read_parts(paths, scratch / "parts", workers, encoding), scratch, min_count)
+
+
+def read_parts(paths: list[Path], folder: Path, workers: int, encoding: str | None) -> list[Part]:
+    with closing(open_sources(paths, "count", workers)) as sources:
+        return write_parts(token_blocks(sources, encoding), folder, workers)
+
+
+def encode_parts(
+    parts: list[Part], scratch: Path, min_count: int, earlier: Vocabulary | None = None
+) -> EncodedCorpus:
+    vocabulary = merge_parts(parts, min_count, scratch, earlier)
+    index = WordIndex(word_hashes(vocabulary.words))
+    ids_path, counts, tokens = scratch / "ids", np.zeros_like(vocabulary.counts), 0
+    with ids_path.open("wb") as output:
+        for part in parts:
+            part_hashes, part_counts, part_ids = part.tally()
+            found = index.find(part_hashes)
+            counts[found[found >= 0]] += part_counts[found >= 0].astype(np.int64)
+            tokens += int(part_counts.sum())
+            new_ids = np.empty(len(found), np.int32)
+            new_ids[part_ids] = found
+            with part.ids_path.open("rb") as stream:
+                while len(ids := np.fromfile(stream, np.int32, _IDS_AT_A_TIME)):
+                    output.write(renumber(ids, new_ids).data)
+            part.ids_path.unlink()
+    return EncodedCorpus(vocabulary, ids_path, counts, tokens)
