@@ -137,7 +137,7 @@ def read_lines(path: Path, encoding: str | None = None) -> list[str]:
 
 def _as_utf8(source: Source, encoding: str | None, size: int) -> Iterator[bytes]:
     data = source.read(max(size, BLOCK_BYTES))
-    encoding = encoding or _detect_encoding(data, source.name)
+    encoding = encoding or detect_encoding(data, source.name)
     try:
         "".encode(encoding)  # Refuses the codecs that are not text encodings, too.
         decoder = codecs.getincrementaldecoder(encoding)()
@@ -162,7 +162,7 @@ def _as_utf8(source: Source, encoding: str | None, size: int) -> Iterator[bytes]
         data = source.read(size)
 
 
-def _detect_encoding(head: bytes, name: str) -> str:
+def detect_encoding(head: bytes, name: str) -> str:
     import chardet
 
     found = chardet.detect(

@@ -1,6 +1,9 @@
 """Results, on standard output."""
 
 import json
+import unicodedata
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Any
 
 from w2v_cli.recipe import Recipe
@@ -10,6 +13,54 @@ def print_json(value: Any) -> None:
     print(json.dumps(value, ensure_ascii=False))
 
 
+def print_json_list(parts: Iterable[list[Any]]) -> None:
+    """One list, printed as its parts arrive."""
+    opening = "["
+    for part in filter(None, parts):
+        print(opening + json.dumps(part, ensure_ascii=False)[1:-1], end="")
+        opening = ",\n"
+    print("[]" if opening == "[" else "]")
+
+
 def print_recipe(recipe: Recipe, as_json: bool) -> None:
     if as_json:
         print_json(recipe.as_dict())
+
+
+def print_table(rows: Sequence[Sequence[str]], alignments: str) -> None:
+    """`alignments` has `<` or `>` for each column; columns past its end go to the right."""
+    cells = [[_measured(cell) for cell in row] for row in rows]
+    widths = [max(width for _, width in column) for column in zip(*cells, strict=True)]
+    columns = list(zip(widths, alignments.ljust(len(widths), ">"), strict=True))
+    lines = (
+        "  ".join(
+            text + " " * (room - width) if side == "<" else " " * (room - width) + text
+            for (text, width), (room, side) in zip(row, columns, strict=True)
+        ).rstrip(" ")
+        for row in cells
+    )
+    print("\n".join(lines))
+
+
+def count_text(count: int | None) -> str:
+    return "-" if count is None else f"{count:,}"
+
+
+def printable(text: str) -> str:
+    """With control characters spelled out, so that a corpus word cannot steer the terminal."""
+    if text.isprintable():
+        return text
+    return "".join(
+        ascii(character)[1:-1] if unicodedata.category(character) in ("Cc", "Cf") else character
+        for character in text
+    )
+
+
+@lru_cache(maxsize=1 << 16)
+def _measured(cell: str) -> tuple[str, int]:
+    """The text to print, and the columns it fills. wcwidth would add a tenth to a cold query."""
+    text = printable(cell)
+    if text.isascii():
+        return text, len(text)
+    spacing = [c for c in text if unicodedata.category(c) not in ("Mn", "Me")]
+    return text, sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in spacing)

@@ -1,0 +1,112 @@
+"""`w2v info`."""
+
+import textwrap
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from w2v_cli.cli.model_options import MemberName, ModelPath, open_model
+from w2v_cli.cli.options import AsJson
+from w2v_cli.cli.printing import print_json, print_table, printable
+from w2v_cli.report import human_bytes
+from w2v_cli.workdir import WorkFolder
+
+if TYPE_CHECKING:
+    from w2v_cli.vectors.model import Model
+
+_LONGEST_LIST = 8
+_WIDTH = 88
+
+
+def info(
+    folder: WorkFolder,
+    word: Annotated[str | None, typer.Argument(help="Describe this word instead.")] = None,
+    model_file: ModelPath = None,
+    member: MemberName = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show how the model was made, or a word's count, or why a word is missing.
+
+    \b
+    Example:
+      w2v info
+      w2v info 的
+    """
+    model = open_model(folder, model_file, member)
+    if word is None:
+        _describe_model(model, as_json)
+    else:
+        _describe_word(model, word, as_json)
+
+
+def _describe_word(model: "Model", word: str, as_json: bool) -> None:
+    facts: dict[str, Any]
+    if absence := model.why_missing(word):
+        composed = model.can_compose(word)
+        facts = {"word": word, "in_model": False, "reason": absence.reason}
+        facts |= {"count": absence.occurrences or None, "parts": absence.parts}
+        facts |= {"suggestions": absence.suggestions, "composed": composed}
+        lines = [str(absence), *["Queries use a vector composed from its characters."] * composed]
+    else:
+        entry, count = model.entry(word), model.count(word)
+        rank = (entry.row or 0) + 1
+        facts = {"word": entry.word, "in_model": True, "rank": rank, "count": count}
+        spelling = "" if entry.word == word else f" as {entry.word}"
+        seen = "" if count is None else f", count {count:,}"
+        lines = [f"{word} is in the model{spelling}: rank {rank:,} of {len(model):,}{seen}."]
+    if as_json:
+        print_json(facts)
+    else:
+        print("\n".join(map(printable, lines)))
+
+
+def _describe_model(model: "Model", as_json: bool) -> None:
+    from w2v_cli.vectors.model_file import read_model
+
+    read_model(model.path)  # Checks every byte, which queries have no time for.
+    facts = {
+        "file": str(model.path),
+        "bytes": model.path.stat().st_size,
+        "words": len(model),
+        "dim": model.dim,
+        "precision": model.file.vectors.dtype.name,
+        "members": list(model.file.members),
+        "composes_unknown_words": model.file.features is not None,
+    }
+    if as_json:
+        print_json(facts | {"recipe": model.recipe.as_dict()})
+        return
+    rows = [
+        ["file", f"{model.path} ({human_bytes(model.path.stat().st_size)})"],
+        ["vectors", f"{len(model):,} words by {model.dim}, {facts['precision']}"],
+        ["networks", ", ".join(model.file.members) or "none kept: for queries only"],
+        ["unknown words", "composed from characters" if model.file.features else "refused"],
+    ]
+    for recipe in model.recipe.chain():
+        counts = dict(recipe.counts)
+        losses = counts.pop("losses", {})
+        rows += [["", ""], [recipe.stage, _text([source.name for source in recipe.inputs])]]
+        parts = {"settings": _pairs(recipe.settings), "counts": _pairs(counts)}
+        parts |= {f"{name} loss": " ".join(f"{x:.4f}" for x in losses[name]) for name in losses}
+        for label, text in (parts | {"versions": _pairs(recipe.versions)}).items():
+            lines = textwrap.wrap(text, _WIDTH, break_on_hyphens=False)
+            rows += [["" if index else f"  {label}", line] for index, line in enumerate(lines)]
+    print_table(rows, "<<")
+
+
+def _pairs(values: dict[str, Any]) -> str:
+    return "  ".join(f"{key}={_text(value)}" for key, value in values.items() if value is not None)
+
+
+def _text(value: Any) -> str:
+    """Short, since a recipe may hold a whole word list. `--json` has it all."""
+    if isinstance(value, dict):
+        value = [f"{key}:{_text(item)}" for key, item in value.items()]
+    if isinstance(value, list):
+        more = f",...({len(value):,})" if len(value) > _LONGEST_LIST else ""
+        return ",".join(map(_text, value[:_LONGEST_LIST])) + more or "none"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, float):
+        return f"{value:.4g}"
+    return f"{value:,}" if isinstance(value, int) else str(value)

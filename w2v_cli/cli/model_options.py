@@ -1,0 +1,25 @@
+"""The options of every command that reads a model."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from w2v_cli.workdir import WorkFolder
+
+if TYPE_CHECKING:
+    from w2v_cli.vectors.model import Model
+
+ModelPath = Annotated[
+    Path | None, typer.Option("-m", "--model-file", help="The model. Default: the work folder's.")
+]
+MemberName = Annotated[
+    Literal["skipgram", "cbow"] | None,
+    typer.Option("--member", help="Use one half of an ensemble."),
+]
+
+
+def open_model(folder: WorkFolder, path: Path | None, member: str | None) -> "Model":
+    from w2v_cli.vectors.model import load
+
+    return load(path or folder.model, member)

@@ -1,0 +1,218 @@
+"""`w2v similar`, `analogy`, `similarity`, `vector` and `odd-one-out`."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple
+
+import typer
+
+from w2v_cli.cli.model_options import MemberName, ModelPath, open_model
+from w2v_cli.cli.options import AsJson
+from w2v_cli.cli.printing import count_text, print_json, print_json_list, print_table, printable
+from w2v_cli.errors import W2VError
+from w2v_cli.report import log
+from w2v_cli.vectors.expressions import SIGNS
+from w2v_cli.workdir import WorkFolder
+
+if TYPE_CHECKING:
+    from w2v_cli.vectors.model import Model, Neighbour
+
+TopN = Annotated[int, typer.Option("--topn", "-n", help="How many words to list.")]
+Word = Annotated[str, typer.Argument()]
+
+_NEIGHBOURS_PER_BATCH = 100_000
+
+
+class _Answer(NamedTuple):
+    query: str
+    composed: list[str]
+    neighbours: list["Neighbour"]
+
+
+def similar(
+    folder: WorkFolder,
+    words: Annotated[
+        list[str], typer.Argument(help="Words or expressions; - reads one query a line.")
+    ],
+    topn: TopN = 10,
+    encoding: Annotated[str | None, typer.Option(help="Of the input. Default: detected.")] = None,
+    model_file: ModelPath = None,
+    member: MemberName = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the nearest words to each word or expression.
+
+    \b
+    Example:
+      w2v similar 学院 --topn 20
+      w2v similar "王子 - 男 + 女"
+      w2v similar - --json < words.txt
+    """
+    model = open_model(folder, model_file, member)
+    several = words == ["-"]
+    if several:
+        queries: Iterable[str] = _lines_of_input(encoding)
+    elif len(words) > 1 and any(word in SIGNS for word in words):
+        queries = [" ".join(words)]
+    else:
+        queries, several = words, len(words) > 1
+    failures: list[str] = []
+    answers = _answers(model, queries, topn, failures if several else None)
+    _print_answers(model, answers if several else list(answers), as_json, titled=several)
+    if failures:
+        raise W2VError(f"{len(failures):,} of the queries had no answer; see above.")
+
+
+def analogy(
+    folder: WorkFolder,
+    a: Word,
+    b: Word,
+    c: Word,
+    topn: TopN = 10,
+    method: Annotated[Literal["add", "mul"], typer.Option(help="3CosAdd or 3CosMul.")] = "add",
+    model_file: ModelPath = None,
+    member: MemberName = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the words nearest to A - B + C, leaving out those three.
+
+    \b
+    Example:
+      w2v analogy 王子 男 女
+    """
+    model = open_model(folder, model_file, member)
+    found = model.analogy(a, b, c, topn=topn, method=method)
+    answer = _Answer(f"{a} - {b} + {c}", _composed(model, [a, b, c]), found)
+    _print_answers(model, [answer], as_json, titled=False)
+
+
+def similarity(
+    folder: WorkFolder,
+    a: Word,
+    b: Word,
+    model_file: ModelPath = None,
+    member: MemberName = None,
+    as_json: AsJson = False,
+) -> None:
+    """Print the cosine similarity of two words, from -1 to 1.
+
+    \b
+    Example:
+      w2v similarity 学院 大学
+    """
+    model = open_model(folder, model_file, member)
+    score, composed = model.similarity(a, b), _composed(model, [a, b])
+    if as_json:
+        print_json({"words": [a, b], "score": score, **_composed_field(composed)})
+    else:
+        print(f"{score:.4f}{_composed_label(composed)}")
+
+
+def vector(
+    folder: WorkFolder,
+    words: Annotated[list[str], typer.Argument()],
+    model_file: ModelPath = None,
+    member: MemberName = None,
+    as_json: AsJson = False,
+) -> None:
+    """Print each word's vector.
+
+    \b
+    Example:
+      w2v vector 学院 大学 --json
+    """
+    model = open_model(folder, model_file, member)
+    # Through `str`, which gives a float32 no more digits than it needs.
+    vectors = {word: [float(str(value)) for value in model[word]] for word in words}
+    composed = _composed(model, vectors)
+    if as_json:
+        print_json({**vectors, "(composed)": composed} if composed else vectors)
+        return
+    for word, values in vectors.items():
+        print(printable(word) + "(composed)" * (word in composed), *values)
+
+
+def odd_one_out(
+    folder: WorkFolder,
+    words: Annotated[list[str], typer.Argument(help="Three or more.")],
+    model_file: ModelPath = None,
+    member: MemberName = None,
+    as_json: AsJson = False,
+) -> None:
+    """Print the word that fits the others least.
+
+    \b
+    Example:
+      w2v odd-one-out 数学 物理 化学 香蕉
+    """
+    model = open_model(folder, model_file, member)
+    ranked, composed = model.by_oddness(words), _composed(model, words)
+    if as_json:
+        everyone = [item._asdict() for item in ranked]
+        print_json({**everyone[0], "ranking": everyone, **_composed_field(composed)})
+    else:
+        print(printable(ranked[0].word) + _composed_label(composed))
+
+
+def _lines_of_input(encoding: str | None) -> Iterator[str]:
+    from w2v_cli.files import STANDARD_STREAM
+    from w2v_cli.reading import read_lines
+
+    if sys.stdin.isatty():
+        log.info("Type one query a line, then end the input (Ctrl-D; on Windows, Ctrl-Z).")
+    lines = (line.strip(" \t") for line in read_lines(STANDARD_STREAM, encoding))
+    return filter(None, lines)
+
+
+def _answers(
+    model: "Model", texts: Iterable[str], topn: int, failures: list[str] | None
+) -> Iterator[_Answer]:
+    """Given `failures`, a query with no answer is reported and noted there, and the rest go on."""
+    texts = iter(texts)
+    while batch := list(islice(texts, max(1, _NEIGHBOURS_PER_BATCH // max(topn, 10)))):
+        asked = []
+        for text in batch:
+            try:
+                asked.append((text, model.query(text)))
+            except W2VError as error:
+                if failures is None:
+                    raise
+                log.error("%s", printable(str(error)))
+                failures.append(text)
+        found = model.most_similar_batch([query for _, query in asked], topn=topn)
+        for (text, query), neighbours in zip(asked, found, strict=True):
+            yield _Answer(text, [e.word for e in query.entries if e.composed], neighbours)
+
+
+def _print_answers(model: "Model", answers: Iterable[_Answer], as_json: bool, titled: bool) -> None:
+    if as_json:
+        print_json_list(
+            [
+                {"word": word, "score": round(score, 7), "count": model.count(word)}
+                | {"query": query, **_composed_field(composed)}
+                for word, score in neighbours
+            ]
+            for query, composed, neighbours in answers
+        )
+        return
+    for index, (query, composed, neighbours) in enumerate(answers):
+        if titled or composed:
+            print("\n" * bool(index) + printable(query) + _composed_label(composed))
+        rows = [["word", "score", "count"]]
+        rows += [
+            [word, f"{score:.4f}", count_text(model.count(word))] for word, score in neighbours
+        ]
+        print_table([row[:2] for row in rows] if model.counts is None else rows, "<")
+
+
+def _composed(model: "Model", words: Iterable[str]) -> list[str]:
+    return [word for word in words if word not in model]
+
+
+def _composed_field(composed: list[str]) -> dict[str, Any]:
+    return {"composed": composed} if composed else {}
+
+
+def _composed_label(composed: list[str]) -> str:
+    return f"  (composed from characters: {printable(', '.join(composed))})" if composed else ""

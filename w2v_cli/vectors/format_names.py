@@ -1,0 +1,29 @@
+"""The export formats and their suffixes, apart from the writers so that `--help` stays quick."""
+
+from pathlib import Path
+from typing import Literal
+
+Format = Literal["text", "binary", "glove", "gensim", "npz", "projector", "w2v"]
+Precision = Literal["float16", "int8"]
+
+SUFFIXES: dict[Format, str] = {
+    "text": ".txt",
+    "glove": ".glove.txt",
+    "binary": ".bin",
+    "gensim": ".kv",
+    "npz": ".npz",
+    "projector": ".tsv",
+    "w2v": ".w2v",
+}
+# Digits hardly compress, so higher levels cost several times as long for a few percent.
+COMPRESSORS = {
+    ".gz": ("gzip", {"compresslevel": 1}),
+    ".bz2": ("bz2", {"compresslevel": 1}),
+    ".xz": ("lzma", {"preset": 0}),
+}
+
+
+def format_for(path: Path) -> Format:
+    name = (path.stem if path.suffix in COMPRESSORS else path.name).lower()
+    matching = [format for format, suffix in SUFFIXES.items() if name.endswith(suffix)]
+    return matching[-1] if matching else "text"

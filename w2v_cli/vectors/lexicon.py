@@ -1,0 +1,143 @@
+"""From a word as someone typed it to the model's row, or to the reason that there is none."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+import numpy as np
+
+from w2v_cli.errors import W2VError
+from w2v_cli.vectors.matrix import Floats
+from w2v_cli.vectors.model_file import ModelFile, word_hashes
+from w2v_cli.vectors.word_list import WordList
+
+if TYPE_CHECKING:
+    from w2v_cli.text.corpus_rules import CorpusRules
+
+Reason = Literal["stopword", "rare", "split", "unseen", "absent"]
+
+_SUGGESTIONS = 5
+_CANDIDATES_PER_PIECE = 100
+_LONGEST_WORD_TO_RESPELL = 50
+
+
+class Absence(NamedTuple):
+    """Why a word has no row. `absent` is for a model that does not know its corpus's words."""
+
+    word: str
+    reason: Reason
+    occurrences: int
+    parts: list[str]
+    suggestions: list[str]
+
+    def __str__(self) -> str:
+        times = "once" if self.occurrences == 1 else f"{self.occurrences:,} times"
+        cause = {
+            "stopword": ": it is a stopword. Segment with --no-stopwords to keep it.",
+            "rare": f": it is too rare, seen only {times}. A lower --min-count would keep it.",
+            "split": f": the segmenter splits it into {' + '.join(self.parts)}. "
+            "List it in a --user-dict to keep it whole.",
+            "unseen": ": it was never seen in the corpus.",
+            "absent": ".",
+        }[self.reason]
+        near = f" Near spellings: {', '.join(self.suggestions)}." if self.suggestions else ""
+        return f"{self.word or 'The empty word'} is not in the model{cause}{near}"
+
+
+class UnknownWord(W2VError, KeyError):
+    def __init__(self, absence: Absence) -> None:
+        super().__init__(absence)
+        self.absence = absence
+
+    def __str__(self) -> str:
+        return str(self.absence)
+
+
+class Lexicon:
+    def __init__(self, file: ModelFile) -> None:
+        self.words = WordList(file.words)
+        self._file = file
+
+    def row(self, word: str) -> int | None:
+        """As typed first, then as the corpus would have spelled it."""
+        if (row := self.words.row(word)) is not None:
+            return row
+        rows = map(self.words.row, self.spellings(word)[1:])
+        return next((row for row in rows if row is not None), None)
+
+    def spellings(self, word: str) -> list[str]:
+        return list(dict.fromkeys([word, *self._rules.spellings(word)]))
+
+    def absence(self, word: str) -> Absence:
+        normal = self._normal(word)
+        occurrences = self._occurrences(self.spellings(word))
+        parts: list[str] = []
+        reason: Reason
+        if occurrences:
+            reason = "rare"
+        elif self._rules.is_stopword(normal):
+            reason = "stopword"
+        elif len(found := self._rules.parts(normal)) > 1:
+            reason, parts = "split", found
+        else:
+            reason = "unseen" if self._file.rare else "absent"
+        return Absence(word, reason, occurrences, parts, self._near_spellings(normal))
+
+    def composed(self, word: str) -> Floats | None:
+        """The mean of the word's known parts, if most are known: nonsense has a few by chance."""
+        from w2v_cli.subwords import features_of
+
+        normal = self._normal(word)
+        if self._file.features is None or self._rules.is_stopword(normal):
+            return None
+        parts = features_of(normal)
+        rows = [row for row in map(self._features.row, parts) if row is not None]
+        if 2 * len(rows) <= len(parts):
+            return None
+        mean: Floats = self._file.features.vectors[rows].mean(axis=0, dtype=np.float32)
+        return mean if np.isfinite(mean).all() else None
+
+    @cached_property
+    def _rules(self) -> "CorpusRules":
+        from w2v_cli.text.corpus_rules import CorpusRules
+
+        return CorpusRules.from_recipe(self._file.recipe)
+
+    @cached_property
+    def _features(self) -> WordList:
+        return WordList(self._file.features.names if self._file.features else b"")
+
+    def _normal(self, word: str) -> str:
+        """The likeliest other spelling, short of one that joins the word's parts into a phrase."""
+        forms = (form for form in self.spellings(word)[1:] if form.count("_") == word.count("_"))
+        return next(forms, word)
+
+    def _occurrences(self, spellings: list[str]) -> int:
+        if rare := self._file.rare:
+            for key in word_hashes(word.encode(errors="replace") for word in spellings):
+                at = rare.hashes.searchsorted(key)
+                if at < len(rare.hashes) and rare.hashes[at] == key:
+                    return int(rare.counts[at])
+        return 0
+
+    def _near_spellings(self, word: str) -> list[str]:
+        from difflib import SequenceMatcher
+
+        if len(word) > _LONGEST_WORD_TO_RESPELL:
+            return []
+        # One slip leaves the word's first or last half intact.
+        half = max(1, len(word) // 2)
+        candidates = dict.fromkeys(
+            candidate
+            for piece in (word, word[:-1], word[1:], word[:half], word[-half:])
+            if piece
+            for candidate in self.words.containing(piece, _CANDIDATES_PER_PIECE)
+        )
+        matcher = SequenceMatcher(b=word)
+        # One wrong character is half of a Chinese word, but letters match by chance.
+        least = 0.7 if word.isascii() else 0.5
+        likeness = {}
+        for candidate in candidates:
+            matcher.set_seq1(candidate)
+            if matcher.quick_ratio() >= least and matcher.ratio() >= least:
+                likeness[candidate] = matcher.ratio()
+        return sorted(likeness, key=likeness.__getitem__, reverse=True)[:_SUGGESTIONS]

@@ -1,0 +1,240 @@
+"""A model, open for queries."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from w2v_cli.errors import W2VError
+from w2v_cli.recipe import Recipe
+from w2v_cli.report import log
+from w2v_cli.vectors.expressions import signed_words
+from w2v_cli.vectors.lexicon import Absence, Lexicon, UnknownWord
+from w2v_cli.vectors.matrix import Floats, Matrix, unit
+from w2v_cli.vectors.model_file import ModelFile, read_model, row_norms, write_model
+from w2v_cli.vectors.search import Method, Ranking, analogy_scores, best_of, nearest
+
+AnyPath = str | os.PathLike[str]
+
+
+class Neighbour(NamedTuple):
+    word: str
+    score: float
+
+
+class Entry(NamedTuple):
+    """A word as the model spells it. With no row, its vector is composed from its parts."""
+
+    word: str
+    vector: Floats
+    row: int | None
+    absence: Absence | None = None
+
+    @property
+    def composed(self) -> bool:
+        return self.row is None
+
+
+class Query(NamedTuple):
+    """A direction to search in, and the words that made it, which are left out of the answer."""
+
+    direction: Floats
+    entries: list[Entry]
+
+
+def load(path: AnyPath, member: str | None = None) -> "Model":
+    """Open a `.w2v` file. `member` picks `skipgram` or `cbow` from an ensemble."""
+    return Model(read_model(Path(path), check_matrices=False), Path(path), member)
+
+
+class Model:
+    """Word vectors. Words are looked up as typed first, then normalised as the corpus was."""
+
+    def __init__(self, file: ModelFile, path: Path, member: str | None = None) -> None:
+        self.path = path
+        self.file = file if member is None else _only_member(file, member, path)
+        vectors, norms = self.file.vectors, self.file.norms
+        norms = row_norms(vectors) if norms is None else norms
+        self.matrix = Matrix(vectors, norms, self.file.scales, path)
+        self._lexicon = Lexicon(self.file)
+
+    def __repr__(self) -> str:
+        return f"<Model {self.path.name}: {len(self):,} words, {self.dim} dimensions>"
+
+    def __len__(self) -> int:
+        return len(self.matrix)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.words)
+
+    def __contains__(self, word: object) -> bool:
+        """False for a word whose vector could only be composed."""
+        return isinstance(word, str) and self.row(word) is not None
+
+    def __getitem__(self, word: str) -> Floats:
+        return self.entry(word).vector
+
+    @property
+    def dim(self) -> int:
+        return int(self.file.vectors.shape[1])
+
+    @property
+    def recipe(self) -> Recipe:
+        return self.file.recipe
+
+    @property
+    def words(self) -> list[str]:
+        """In the order of the rows, frequent words first."""
+        return self._lexicon.words.all
+
+    @cached_property
+    def vectors(self) -> Floats:
+        """One row a word, not at unit length. Mapped from the file, so read-only."""
+        return self.matrix.rows(slice(None))
+
+    @property
+    def counts(self) -> NDArray[np.int64] | None:
+        """Each word's corpus count. Imported vectors have none."""
+        return self.file.counts
+
+    def row(self, word: str) -> int | None:
+        return self._lexicon.row(word)
+
+    def count(self, word: str) -> int | None:
+        row = None if self.counts is None else self.row(word)
+        return None if row is None or self.counts is None else int(self.counts[row])
+
+    def why_missing(self, word: str) -> Absence | None:
+        return None if word in self else self._lexicon.absence(word)
+
+    def can_compose(self, word: str) -> bool:
+        """Whether a missing word would get a vector from its characters."""
+        return self._lexicon.composed(word) is not None
+
+    def suggest(self, prefix: str, limit: int = 10) -> list[str]:
+        """The most frequent words that start with `prefix`, after the word itself."""
+        row = self.row(prefix)
+        found = [] if row is None else [self._lexicon.words[row]]
+        for spelling in self._lexicon.spellings(prefix):
+            found += self._lexicon.words.starting_with(spelling, limit)
+        return list(dict.fromkeys(found))[:limit]
+
+    def entry(self, word: str) -> Entry:
+        """Warns when it composes a vector, and raises `UnknownWord` when it cannot."""
+        if (row := self.row(word)) is not None:
+            self.matrix.check_rows([row])
+            return Entry(self._lexicon.words[row], self.matrix.rows([row])[0], row)
+        absence = self._lexicon.absence(word)
+        if (vector := self._lexicon.composed(word)) is None:
+            raise UnknownWord(absence)
+        log.warning("%s\nUsing a vector composed from its characters.", absence)
+        return Entry(word, vector, None, absence)
+
+    def query(self, positive: str | Iterable[str], negative: str | Iterable[str] = ()) -> Query:
+        """The sum of unit vectors. A string may be an expression: `"王子 - 男 + 女"`."""
+        terms = self._terms(positive) + [(-sign, word) for sign, word in self._terms(negative)]
+        if not terms:
+            raise W2VError("The query is empty. Give at least one word.")
+        entries = [self.entry(word) for _, word in terms]
+        total = np.array([sign for sign, _ in terms], np.float32) @ _directions(entries)
+        if total @ total < 1e-12:
+            raise W2VError("The query's words cancel out, so nothing is near it. Leave one out.")
+        return Query(total / np.sqrt(total @ total), entries)
+
+    def most_similar(
+        self, positive: str | Iterable[str], negative: str | Iterable[str] = (), *, topn: int = 10
+    ) -> list[Neighbour]:
+        """The nearest words by cosine to a word, an expression, or the sum of several words."""
+        return self.most_similar_batch([self.query(positive, negative)], topn=topn)[0]
+
+    def most_similar_batch(
+        self, queries: Iterable[str | Query], *, topn: int = 10
+    ) -> list[list[Neighbour]]:
+        """`most_similar` for each query, in one pass over the vectors."""
+        check_positive("--topn", topn)
+        asked = [query if isinstance(query, Query) else self.query(query) for query in queries]
+        if not asked:
+            return []
+        count = topn + max(len(query.entries) for query in asked)
+        ranking = nearest(self.matrix, np.stack([query.direction for query in asked]), count)
+        return self._neighbours(ranking, [query.entries for query in asked], topn)
+
+    def analogy(
+        self, a: str, b: str, c: str, *, topn: int = 10, method: Method = "add"
+    ) -> list[Neighbour]:
+        """a - b + c, with the three left out of the answer."""
+        if method not in get_args(Method):
+            raise W2VError(f"--method must be add or mul, not {method}.")
+        if method == "add":
+            return self.most_similar([a, c], [b], topn=topn)
+        check_positive("--topn", topn)
+        entries = [self.entry(word) for word in (a, b, c)]
+        scores = analogy_scores(method, *self.matrix.cosines(_directions(entries)))
+        return self._neighbours(best_of(scores[None], topn + 3), [entries], topn)[0]
+
+    def similarity(self, a: str, b: str) -> float:
+        """The cosine, from -1 to 1. It is 0 for a zero vector."""
+        return float(np.clip(unit(self[a]) @ unit(self[b]), -1, 1))
+
+    def odd_one_out(self, words: Sequence[str]) -> str:
+        return self.by_oddness(words)[0].word
+
+    def by_oddness(self, words: Sequence[str]) -> list[Neighbour]:
+        """Each word with its cosine to the mean of them all, the lowest first."""
+        if isinstance(words, str) or len(set(words)) < 3:
+            raise W2VError("It takes at least three different words to find the odd one out.")
+        directions = _directions([self.entry(word) for word in words])
+        scores = (directions @ unit(directions.sum(axis=0))).tolist()
+        return sorted(map(Neighbour, words, scores), key=lambda item: item.score)
+
+    def save(self, path: AnyPath) -> None:
+        from w2v_cli.files import whole_path
+
+        self.matrix.check_rows(slice(None))
+        with whole_path(Path(path)) as draft:
+            write_model(draft, self.file)
+
+    def _terms(self, words: str | Iterable[str]) -> list[tuple[int, str]]:
+        if isinstance(words, str):
+            return signed_words(words, self.__contains__)
+        return [(1, word) for word in words]
+
+    def _neighbours(
+        self, ranking: Ranking, asked: list[list[Entry]], topn: int
+    ) -> list[list[Neighbour]]:
+        rows, scores = ranking
+        words = self._lexicon.words
+        answers = []
+        for found, values, entries in zip(rows.tolist(), scores.tolist(), asked, strict=True):
+            own = {entry.row for entry in entries}
+            pairs = [pair for pair in zip(found, values, strict=True) if pair[0] not in own]
+            answers.append([Neighbour(words[row], score) for row, score in pairs[:topn]])
+        self.matrix.check_rows(np.flatnonzero(np.bincount(rows.ravel())))
+        return answers
+
+
+def _directions(entries: list[Entry]) -> Floats:
+    for entry in entries:
+        if not entry.vector.any():
+            raise W2VError(f"{entry.word} has a zero vector, which is near nothing. Try another.")
+    return unit(np.array([entry.vector for entry in entries]))
+
+
+def check_positive(flag: str, value: int | None) -> None:
+    if value is not None and value < 1:
+        raise W2VError(f"{flag} must be at least 1, not {value}.")
+
+
+def _only_member(file: ModelFile, name: str, path: Path) -> ModelFile:
+    if name not in file.members:
+        held = f"only {' and '.join(file.members)}" if file.members else "no members"
+        raise W2VError(f"{path} has {held}, so --member {name} cannot be used. Leave it out.")
+    member = file.members[name]
+    if member.vectors is None:
+        return file
+    return replace(file, vectors=member.vectors, norms=member.norms, members={}, features=None)

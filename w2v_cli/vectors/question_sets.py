@@ -1,0 +1,84 @@
+"""Test sets: analogy questions or rated word pairs, told apart by what their lines hold."""
+
+import csv
+import math
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from w2v_cli.errors import W2VError
+from w2v_cli.reading import read_lines
+
+_FORMS = "four words (an analogy) or two words and a rating"
+
+
+@dataclass(frozen=True)
+class Analogies:
+    """By section. In `a b c d`, a is to b as c is to d."""
+
+    name: str
+    sections: dict[str, list[list[str]]]
+
+
+@dataclass(frozen=True)
+class WordPairs:
+    name: str
+    pairs: list[tuple[str, str, float]]
+
+
+QuestionSet = Analogies | WordPairs
+
+
+def read_question_set(path: Path, encoding: str | None = None) -> QuestionSet:
+    lines = [line.strip() for line in read_lines(path, encoding)]
+    # Of the ways to split a line, the one under which most lines are questions.
+    tables = [[_fields(line, mark, path) for line in lines] for mark in "\t;, "]
+    table = max(tables, key=lambda rows: sum(_kind(row) is not None for row in rows))
+    marks = ":" if any(row[0].startswith(":") for row in table if row) else ":#"
+    kinds = Counter(_kind(row) for row in table if _kind(row))
+    if not kinds:
+        raise W2VError(f"{path} is not a test set. Each line should hold {_FORMS}.")
+    kind = kinds.most_common(1)[0][0]
+    sections: dict[str, list[list[str]]] = {}
+    section = ""
+    for number, row in enumerate(table, 1):
+        if not row or row[0].startswith((":", "#")):
+            if row and kind == "analogy" and row[0][0] in marks:
+                section = " ".join(row).lstrip(":# ")
+        elif _kind(row) == kind:
+            sections.setdefault(section, []).append(row)
+        elif sections or (kind == "analogy" and section):  # Else a title or column names.
+            wanted = "four words" if kind == "analogy" else "two words and a rating"
+            raise W2VError(
+                f"{path}, line {number}, should hold {wanted} like the others, but reads "
+                f"`{lines[number - 1][:60]}`. Mend it, or start it with # to leave it out."
+            )
+    if kind == "analogy":
+        return Analogies(path.name, sections)
+    return WordPairs(path.name, [(a, b, _rating(rating)) for a, b, rating in sections[""]])
+
+
+def _fields(line: str, mark: str, path: Path) -> list[str]:
+    try:
+        cells = line.split() if mark == " " else next(csv.reader([line], delimiter=mark))
+    except csv.Error as error:
+        raise W2VError(f"{path} is not a test set ({error}). Lines should hold {_FORMS}.") from None
+    return [cell.strip() for cell in cells if cell.strip()]
+
+
+def _kind(row: list[str]) -> str | None:
+    if len(row) not in (3, 4) or row[0].startswith((":", "#")):
+        return None
+    rated = math.isfinite(_rating(row[-1]))
+    if len(row) == 3:
+        return "pair" if rated else None
+    # A year can answer an analogy, but a fraction is a rating in a table of another shape.
+    fractions = [cell for cell in row if math.isfinite(_rating(cell)) and not cell.isdigit()]
+    return None if fractions else "analogy"
+
+
+def _rating(text: str) -> float:
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        return math.nan
