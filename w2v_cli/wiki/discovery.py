@@ -9,7 +9,7 @@ from w2v_cli.errors import W2VError
 from w2v_cli.reading import open_source
 from w2v_cli.wiki.dump import HEAD_BYTES, decode_head, form_of, is_web_page
 
-_NAMED_AS_DUMP = re.compile(r"(?:\.xml(?:-p\d+p\d+)?|wiki.*\.json)\.(?:bz2|gz|xz)$|wiki.*\d\.xml$")
+_NAMED_AS_DUMP = re.compile(r"(?:\.xml(?:-p\d+p\d+)?|wiki.*\.json)\.(?:bz2|gz|xz)$|wiki.*\.xml$")
 _WIKIMEDIA_NAME = re.compile(r"[a-z_]+wik[a-z_]+-(?:latest|20\d\d)")
 _COMPRESSED = re.compile(r"\.(?:bz2|gz|xz)$")
 _SHARD_NUMBER = re.compile(r"(20\d\d(?:-?\d\d-?\d\d)?(?!\d))|p\d+(?:[pr]\d+)+|\d+")

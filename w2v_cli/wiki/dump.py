@@ -77,28 +77,27 @@ def page_blocks(source: Source) -> Iterator[Block]:
     head = source.read()
     form, site = describe(source, decode_head(head))
     end = _PAGE_END[form]
-    rest = b""
+    rest = last = b""
     for data in _as_utf8(head, source):
         data = rest + data
         found = data.rfind(end, max(0, len(rest) - len(end)))
         cut = found + len(end) if found >= 0 else 0
-        rest = data[cut:]
-        if cut:
-            yield Block(source.name, form, site, data[:cut])
+        pages, rest = data[:cut], data[cut:]
+        if pages and not pages.isspace():
+            last = pages
+            yield Block(source.name, form, site, pages)
         if len(rest) > MOST_RECORD_BYTES:
             raise W2VError(
                 f"{source.name} has a page of over {MOST_RECORD_BYTES >> 20} MiB, counting all "
                 "its revisions. Use a dump of current pages, such as pages-articles."
             )
     if form == "cirrus":
-        last = rest.strip() or data.rstrip().rpartition(b"\n")[2]
-        whole = last.endswith(b"}") and not _CIRRUS.match(decode_head(last))
+        yield Block(source.name, form, site, rest)
+        whole = not _CIRRUS.match(decode_head((last + rest).rstrip().rpartition(b"\n")[2]))
     else:
         whole = b"</mediawiki>" in rest and b"<page>" not in rest
     if not whole:
         raise W2VError(f"{source.name} is cut short: it stops in mid-dump. Download it again.")
-    if form == "cirrus" and rest.strip():
-        yield Block(source.name, form, site, rest)
 
 
 def _as_utf8(head: bytes, source: Source) -> Iterator[bytes]:

@@ -19,6 +19,7 @@ from w2v_cli.wiki.dump import HEAD_BYTES, Block, decode_head, describe, page_blo
 from w2v_cli.wiki.pages import MOST_PAGE_CHARACTERS, Page, pages_in
 from w2v_cli.wiki.settings import ExtractSettings
 from w2v_cli.wiki.tidy import plain_lines
+from w2v_cli.wiki.variants import resolve_variants
 
 # Wikipedia has a long tail of templates. Counting only each block's commonest keeps memory flat.
 _TEMPLATES_PER_BLOCK = 100
@@ -91,7 +92,8 @@ class Extraction:
         kept = f"{counts['kept']:,} articles, {human_bytes(counts['bytes'])} of text"
         log.info("extract: kept %s. Pages skipped: %s.", kept, reasons or "none")
         if too_large := skipped.get("too_large"):
-            log.warning(f"Skipped {too_large:,} pages of over {MOST_PAGE_CHARACTERS:,} characters.")
+            most = f"{MOST_PAGE_CHARACTERS:,}"
+            log.warning("Skipped %d page(s) of over %s characters.", too_large, most)
         return {
             "language": language,
             "pages": counts["kept"] + sum(skipped.values()),
@@ -104,7 +106,7 @@ class Extraction:
 
     def _paragraphs(self, page: Page, block: Block, dropped: Counter[str]) -> list[str]:
         if not page.has_markup:
-            return plain_lines(page.text)
+            return plain_lines(resolve_variants(page.text))
         if self.settings.engine == "wikicorpus":
             return wikicorpus.clean(page.text)
         return clean(page.text, page.title, block.site, dropped)

@@ -5,18 +5,16 @@ from typing import NamedTuple
 
 _TABLE_MARK = re.compile(r"\n[ \t:]*+(?:(\{\|)|(\|\})(?!-)|==[^=])")
 _HTML_TABLE_MARK = re.compile(r"<(?:(table)|(/table))(?:\s[^<>]*+)?>", re.IGNORECASE)
-_HEADING = re.compile(r"\n(={1,6}+)([^\n]*=)[ \t]*+(?=\n)")
+_HEADING = re.compile(r"\n(={1,6}+)([^\n]*=)[ \t\r]*+(?=\n)")
+_LIST_MARKS = ("*", "#", ":", ";", "==", "----")
+_TABLE_ROWS = ("|", "!", "{|")
+_POINTERS = ("主條目：", "主条目：", "Main article:")
+_NOT_PROSE = _LIST_MARKS + _TABLE_ROWS + _POINTERS
 _SENTENCE_END = re.compile(r"[a-z)][.?!]\W{0,3}$")
 
 
-def _titles(pattern: str) -> re.Pattern[str]:
-    """One of the names, or several joined, as in 注释与参考资料."""
-    name = f"(?:{'|'.join(pattern.split())})"
-    return re.compile(rf"{name}(?:(?:[与與及和、/&,·]|以及|and|및|[과와])?{name}){{0,3}}")
-
-
 _BIBLIOGRAPHY_NAMES = """
-    (?:主要|其他)?[参參]考(?:文[献獻]|[资資][料讯訊]|[来來]源|[书書][目籍刊]|[链鏈连連][接结結]|[网網][站页頁])
+    (?:主要|其他)?[参參]考(?:文[献獻]|[资資][料讯訊]|[来來]源|[书書][目籍刊]|[链鏈连連][接结結]|[网網][站页頁址])
     (?:外部|[对對]外|站外|相[关關]|[网網][络絡路])(?:[链鏈连連联聯][接结結]|[网網][站页頁]|[资資]源)
     (?:延伸|[扩擴拓]展|推[荐薦]|深入|[进進]一步|[进進][阶階]|相[关關])[阅閱][读讀]
     (?:[资資]料|文[献獻]|引用)[来來]源 引用文[献獻] 研究[书書]目 [脚腳][注註] [注註][脚腳]
@@ -32,9 +30,10 @@ _AMBIGUOUS_NAMES = """
     [链鏈连連][接结結] [资資]料
     notes? sources? bibliography literature explanatorynotes 주석 주해 출처 참고 참조 내용주
 """
-_BIBLIOGRAPHY = _titles(_BIBLIOGRAPHY_NAMES)
-_BACK_MATTER = _titles(_BIBLIOGRAPHY_NAMES + _AMBIGUOUS_NAMES)
-_LONGEST_BACK_MATTER_TITLE = 40
+_BIBLIOGRAPHY = re.compile("|".join(_BIBLIOGRAPHY_NAMES.split()))
+_NAME = f"(?:{'|'.join((_BIBLIOGRAPHY_NAMES + _AMBIGUOUS_NAMES).split())})"
+# One name, or several joined, as in 注释与参考资料.
+_BACK_MATTER = re.compile(rf"(?:{_NAME}(?:[与與及和、/&,·과와및]|以及|and)?){{1,4}}")
 
 
 class _Section(NamedTuple):
@@ -77,7 +76,7 @@ def paragraphs(text: str) -> list[str]:
     closing = True
     next_level = 0
     for level, title, body in reversed(_sections(text)):
-        closing = closing and (_is_named(_BACK_MATTER, title) or not body.strip())
+        closing = closing and bool(_back_matter_name(title) or not body.strip())
         lines = _lines(body, lists=not closing)
         if lines or next_level > level:
             backwards.append([title, *lines])
@@ -94,43 +93,37 @@ def _sections(text: str) -> list[_Section]:
         level, title = len(marks), title.rstrip("=").strip()
         if skip_below is None or level <= skip_below:
             # A page that strays into level 1 still means its later sections as equals.
-            skip_below = max(level, 2) if _is_named(_BIBLIOGRAPHY, title) else None
+            skip_below = max(level, 2) if _BIBLIOGRAPHY.search(_back_matter_name(title)) else None
             if skip_below is None:
                 sections.append(_Section(level, title, body))
     return sections
 
 
-def _is_named(names: re.Pattern[str], title: str) -> bool:
+def _back_matter_name(title: str) -> str:
+    """The title without case and spaces if it may head back matter, or else nothing."""
     name = "".join(title.lower().split()).rstrip(":：")
-    return len(name) <= _LONGEST_BACK_MATTER_TITLE and bool(names.fullmatch(name))
+    return name if _BACK_MATTER.fullmatch(name) else ""
 
 
 def _lines(body: str, lists: bool) -> list[str]:
     lines: list[str] = []
     paragraph: list[str] = []
-    for line in body.split("\n"):
+    for line in [*body.split("\n"), ""]:
         words = line.strip()
-        if words and words[0] not in "*#:;|!{-" and not (line[0] in " \t" and _is_code(line)):
+        if words and not words.startswith(_NOT_PROSE) and not (line[0] == " " and _is_code(line)):
             paragraph.append(words)
             continue
         if paragraph:
             lines.append(" ".join(paragraph))
             paragraph = []
-        if not words or words.startswith(("|", "!", "{|")):
-            continue
-        if words[0] in "{-":
-            lines.append(words.lstrip("-") if words.startswith("----") else words)
-        elif lists and words[0] in "*#:;" and (item := words.lstrip("*#:; \t")):
-            lines.append(item)
-    if paragraph:
-        lines.append(" ".join(paragraph))
+        if lists and words.startswith(_LIST_MARKS):
+            item = words.lstrip("-").lstrip("*#:; \t").strip("=")
+            if item and not item.startswith(_NOT_PROSE):
+                lines.append(item)
     return lines
 
 
 def _is_code(line: str) -> bool:
     """Indenting marks a listing, but prose is often indented by mistake."""
-    return line.isascii() and any(mark in line for mark in ";{}=") and not _ends_sentence(line)
-
-
-def _ends_sentence(line: str) -> bool:
-    return bool(_SENTENCE_END.search(line[-6:]))
+    has_symbols = line.isascii() and any(mark in line for mark in ";{}=")
+    return has_symbols and not _SENTENCE_END.search(line[-6:])

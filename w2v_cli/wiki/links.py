@@ -12,7 +12,7 @@ _MOST_LINK_DEPTH = 4
 _INSIDE = r"[^\[\]]*+(?:\[[^\[\]]*+\][^\[\]]*+){0,20}?"
 _LINK = re.compile(rf"\[\[(?:[^\[\]|\n]*+\|(?!\]))?({_INSIDE})\]\]")
 _EXTERNAL = re.compile(
-    r"\[(?:(?:https?:|ftps?:|ircs?:)?//|mailto:|news:)[!-Z\\^-~]*+[^\s\[\]]*+ ?([^\[\]\n]*+)\]"
+    r"\[(?:(?:https?:|ftps?:|ircs?:)?//|mailto:|news:)[^\s\[\]]*+ ?([^\[\]\n]*+)\]"
 )
 _BARE_ADDRESS = re.compile(r"https?://[!#-&*-;=?-Z_a-z~]*+")
 _PROJECTS = "w|s|q|b|n|v|m|c|d|wikt|wiktionary|wikisource|wikiquote|wikibooks|commons|meta|species"
@@ -43,5 +43,5 @@ def _patterns(site: Site) -> tuple[re.Pattern[str], ...]:
     return (
         re.compile(rf"{start}(?:{embedded}{_INSIDE}|{_LANGUAGE}:[^\[\]|\n]*+)\]\]"),
         re.compile(rf"{start}(?::?(?:{_PROJECTS}):|:)(?:{embedded}|{_LANGUAGE}:)?"),
-        re.compile(rf"{start}{embedded}.*"),
+        re.compile(rf"{start}{embedded}.*?(?:\]\]|$)", re.MULTILINE),
     )

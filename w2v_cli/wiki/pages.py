@@ -13,6 +13,7 @@ from w2v_cli.wiki.dump import Block
 MOST_PAGE_CHARACTERS = 8 << 20
 
 _REDIRECT = re.compile(r"\s*+[#＃](?:redirect|重定向|重新導向|넘겨주기)", re.IGNORECASE)
+_OTHER_NAMESPACE = re.compile(rb"</title>\s*<ns>-?[1-9]")
 _TITLE = re.compile(rb"<title>([^<]{1,255})")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -41,6 +42,9 @@ def pages_in(block: Block) -> Iterator[Page]:
 
 def _xml_pages(block: Block) -> Iterator[Page]:
     for record in block.data.split(b"</page>")[:-1]:
+        if _OTHER_NAMESPACE.search(record, 0, 1000):
+            yield Page("", "", in_article_space=False)  # Not worth parsing.
+            continue
         try:
             page = ElementTree.fromstring(record[record.index(b"<page>") :] + b"</page>")
         except (ElementTree.ParseError, ValueError):

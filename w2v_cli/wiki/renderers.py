@@ -7,10 +7,11 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from w2v_cli.wiki.vocabulary import CHINESE_UNITS, MONTHS, RANGE_WORDS
+from w2v_cli.wiki.vocabulary import CHINESE_COUNTRIES, CHINESE_UNITS, MONTHS, RANGE_WORDS
 
 _NUMBER = re.compile(r"[-−+]?[\d.,]+(?:[/+e][\d/]+)?")
 _LANGUAGE_CODE = re.compile(r"[a-z]{2,3}(?:-[a-z]+)?")
+_CHINESE_WORDS = re.compile(r"(?![年月日])[一-鿿]")
 _SLOT = re.compile(r"\$(\d)")
 
 
@@ -46,7 +47,12 @@ def first_of(*names: int | str) -> Renderer:
 
 def form(text: str, **by_language: str) -> Renderer:
     """`form("《$1》")` puts the first argument in title marks."""
-    return lambda call: _SLOT.sub(lambda n: call.get(n[1]), by_language.get(call.language, text))
+
+    def render(call: Call) -> str:
+        pattern = by_language.get(call.language, text)
+        return _SLOT.sub(lambda slot: call.get(slot[1]), pattern) if call.unnamed() else ""
+
+    return render
 
 
 def joined(separator: str, **by_language: str) -> Renderer:
@@ -55,6 +61,17 @@ def joined(separator: str, **by_language: str) -> Renderer:
 
 def last(call: Call) -> str:
     return "".join(call.unnamed()[-1:])
+
+
+def flagged(call: Call) -> str:
+    """Chinese Wikipedia's {{fact|…}} wraps the doubtful words. Elsewhere it holds only a date."""
+    words = call.get("text", 1)
+    return words if call.language == "zh" and _CHINESE_WORDS.search(words) else call.get("text")
+
+
+def country(call: Call) -> str:
+    name = call.get("name", 1)
+    return CHINESE_COUNTRIES.get(name.lower(), name) if call.language == "zh" else name
 
 
 def quotation(call: Call) -> str:
@@ -127,8 +144,8 @@ def as_of(call: Call) -> str:
         return alternative
     if call.get("bare"):
         return date(call)
-    english = ("since {}" if call.get("since") else "as of {}").capitalize()
-    english = english.lower() if call.get("lc") else english
+    english = "since {}" if call.get("since") else "as of {}"
+    english = english if call.get("lc") else english.capitalize()
     return {"zh": "截至{}", "ko": "{} 기준"}.get(call.language, english).format(date(call))
 
 

@@ -3,6 +3,8 @@
 import re
 from html.entities import html5
 
+from w2v_cli.wiki.tidy import LINE_BREAK
+
 
 def _either(names: str) -> str:
     return "|".join(names.split())
@@ -12,14 +14,17 @@ def _either(names: str) -> str:
 _OPAQUE = """ref references math chem ce nowiki code syntaxhighlight source pre gallery imagemap
     timeline score graph hiero mapframe maplink templatedata templatestyles inputbox categorytree
     charinsert indicator includeonly dynamicpagelist quiz script style rt rp"""
-_BLOCK = "br p div center blockquote poem ul ol li dl dt dd hr h[1-6] table tr td th caption"
+_BLOCK = "p div center blockquote poem ul ol li dl dt dd hr h[1-6] table tr td th caption"
 _INLINE = """span small big sup sub b i u s em strong font tt var kbd samp cite abbr dfn q del ins
     strike mark bdi bdo ruby rb rtc wbr time data noinclude onlyinclude section nobr langconvert"""
 
 _OPENING = re.compile(rf"<(?:!--|({_either(_OPAQUE)})(?=[\s/>])([^<>]*+)>)", re.IGNORECASE)
 _CLOSING = {name: re.compile(rf"</{name}\s*+>", re.IGNORECASE) for name in _OPAQUE.split()}
-# Attributes need a `=`, or "a <b and c> d" would lose its middle.
-_ATTRIBUTES = r"(?:\s[^<>=]*+=[^<>]*+|[\s/\\]*+)>"
+# References do not nest, so one that meets the next was left open, and what follows it is prose.
+_CLOSING["ref"] = re.compile(r"<(?:/ref\s*+|(ref)(?=[\s/>])[^<>]*+(?<!/)(?<!/ ))>", re.IGNORECASE)
+# After a one-letter name attributes need a `=`, or "a <b and c> d" would lose its middle.
+_ATTRIBUTES = r"(?:\s[^<>=]*+=[^<>]*+|\s*+/?|(?<=\w\w)[\s/\\][ -;?-~]*+)>"
+_BREAK_TAG = re.compile(rf"</?br{_ATTRIBUTES}", re.IGNORECASE)
 _BLOCK_TAG = re.compile(rf"</?(?:{_either(_BLOCK)}){_ATTRIBUTES}", re.IGNORECASE)
 _INLINE_TAG = re.compile(rf"</?(?:{_either(_INLINE + ' ' + _OPAQUE)}){_ATTRIBUTES}", re.IGNORECASE)
 _EXPONENT = re.compile(r"<sup>([-−+]?[0-9]{1,4})</sup>")
@@ -46,13 +51,13 @@ def resolve_opaque_tags(text: str) -> str:
             # MediaWiki too hides all that follows an unclosed comment.
             end = text.find("-->", position)
             position = end + 3 if end >= 0 else len(text)
-        elif not attributes.endswith("/") and (name := name.lower()) not in never_closed:
-            if name in _CLOSING and (closing := _CLOSING[name].search(text, position)):
-                if name != "ref":
-                    kept.append(_words_in(name, attributes, text[position : closing.start()]))
-                position = closing.end()
-            else:
+        elif not attributes.endswith(("/", "/ ")) and (name := name.lower()) not in never_closed:
+            closing = _CLOSING[name].search(text, position) if name in _CLOSING else None
+            if not closing:
                 never_closed.add(name)
+            elif not closing.lastindex:
+                kept.append(_words_in(name, attributes, text[position : closing.start()]))
+                position = closing.end()
     kept.append(text[position:])
     return "".join(kept)
 
@@ -60,7 +65,7 @@ def resolve_opaque_tags(text: str) -> str:
 def strip_formatting(text: str) -> str:
     if "<" in text:
         text = _EXPONENT.sub(lambda power: power[1].translate(_SUPERSCRIPTS), text)
-        text = _BLOCK_TAG.sub("\n\n", _INLINE_TAG.sub("", text))
+        text = _BLOCK_TAG.sub("\n\n", _INLINE_TAG.sub("", _BREAK_TAG.sub(LINE_BREAK, text)))
     return _SWITCH.sub("", _EMPHASIS.sub("", text))
 
 
@@ -76,8 +81,8 @@ def _words_in(name: str, attributes: str, content: str) -> str:
         if not _SHORT_CODE.fullmatch(bare):
             return ""
         return content if bare == content else bare.translate(_LITERAL)
-    if "inline" in attributes and _SHORT_CODE.fullmatch(content):
-        return content.translate(_LITERAL)
+    if name in ("syntaxhighlight", "source") and "inline" in attributes:
+        return content.translate(_LITERAL) if _SHORT_CODE.fullmatch(content) else ""
     return ""
 
 

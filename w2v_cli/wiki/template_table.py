@@ -28,16 +28,18 @@ _ROWS: dict[str, Renderer] = {
     "jpn, japanese, jp": lambda call: call.get("j", 1) or _COUNTRIES["jpn"](call),
     "korean, 韓, 韩, 韓語, 韩语, ko-hhrm": first_of("hangul", "諺文", "谚文", "hanja", 1),
     "vie": lambda call: call.get("v", "q", 1) or _COUNTRIES["vie"](call),
-    "ruby, ruby-*, rubyh, 注音, 僻字, 罕用字, 缺字, 루비": first_of(1),
+    "ruby, ruby-*, rubyh, 注音, zy, photrans, 僻字, 罕用字, 缺字, 루비": first_of(1),
     "ipa": render.last,
     "ipa link, ipalink, ipablink, ipaslink, unicode, polytonic, pinyin, 拼音": first_of(1),
     # Links
     "link-*, le, lk, ld, lf, ilh, internal link helper/*, ilh/*": first_of("d", 3, 1, 2),
     "tsl, translink": first_of(4, 3, 2),
     "ill, illm, interlanguage link, interlanguage link multi": render.foreign_link,
-    "link-wd, wikidatalink, illwd, 임시링크, annotated link": first_of("label", "lt", 1),
+    "link-wd, wikidatalink, illwd": first_of("label", 2),
+    "임시링크, annotated link": first_of(1),
+    "section link, slink": joined(" § "),
     "w, wp, wikt, nolink, pslink, 仮リンク": first_of(2, 1),
-    "linktext, chem, 全名": joined(""),
+    "linktext, chem, mp, mpl": joined(""),
     "pagename, fullpagename, basepagename, subpagename": render.page_title,
     "pagenamebase": render.bare_title,
     # Numbers and measures
@@ -70,9 +72,10 @@ _ROWS: dict[str, Renderer] = {
     "bd, birth-death, 生卒": render.lifespan,
     "date, dts, start date, end date, start date and age, release date, release date and age, "
     "film date, birth date, death date, birth date and age, death date and age, bda, dda, "
-    "birth year and age, death year and age, birth-date, death-date, start-date, end-date, "
+    "birth-date, death-date, start-date, end-date, "
     "chinese date, 出生日期, 逝世日期, 出生日期和年龄, 出生日期與年齡, 逝世日期及年齡, "
     "출생일, 사망일, 출생일과 나이, 사망일과 나이, 출생일과 만나이, 시작 날짜, 날짜": render.date,
+    "birth year and age, death year and age": form("$1", zh="$1年", ko="$1년"),
     "as of, asof, 截至": render.as_of,
     "circa, c., ca": form("c. $1", zh="约$1", ko="$1경"),
     "floruit, fl., fl": form("fl. $1", zh="活跃于$1"),
@@ -87,19 +90,28 @@ _ROWS: dict[str, Renderer] = {
     "code, chem2, abbr, abbrlink, tooltip, dfn, vanchor, visible anchor, not a typo, typo, "
     "proper name, as written, text, nowiki, overline, mark, highlight, red, blue, green, grey, "
     "gray, lc:, uc:, ucfirst:, lcfirst:, 专名, 專名, 专, 專, 着重, 著重, 示亡号, 示亡號, 小, "
-    "작게, 크게, 줄바꿈 금지, citation needed span, cn-span, fact2, 来源请求, 來源請求, "
-    "查证请求, 查證請求, fact, clarify span, 原创研究, 原創研究, taxon, species, gloss": first_of(
-        "text", 1
-    ),
+    "작게, 크게, 줄바꿈 금지, taxon, species, sname, snamei, gloss, notatypo, avoid wrap, "
+    "citation needed span, cn-span, clarify span, nowrap2, 한자, 본명": first_of("text", 1),
+    "fact, fact2, citation needed, cn, which, who, when, where, what, why, how, by whom, clarify, "
+    "dubious, vague, or, original research inline, verify source, verify credibility, "
+    "failed verification, better source, better source needed, primary source inline, "
+    "unreliable source, unreliable source?, update inline, pov-inline, weasel-inline, "
+    "来源请求, 來源請求, 请求来源, 請求來源, 需要来源, 需要來源, 查证请求, 查證請求, "
+    "原创研究, 原創研究, 原创研究?, 原創研究?, 可疑, 谁, 誰, 哪个, 哪個, 哪里, 哪裡, "
+    "何时, 何時, 为何, 為何, 需要解释, 需要解釋, 来源可靠, 來源可靠, 需要更好来源, "
+    "需要更好來源, 与来源不符, 與來源不符": render.flagged,
     "color, colour, font color, fontcolor, colored text, resize, size, font, background color, "
-    "bgcolor, sort, longitem, nowrap2, 颜色, 顏色, 색, 글씨 색": render.last,
-    "书名, 書名, 书, 書, 《》": form("《$1》"),
-    "〈〉, angbr, angle bracket, vr": form("〈$1〉"),
+    "bgcolor, sort, longitem, 颜色, 顏色, 색, 글씨 색": render.last,
+    "书名, 書名, 书, 書, 《》, vgname": form("《$1》"),
+    "〈〉, angbr, angbr ipa, angle bracket, vr": form("〈$1〉"),
     "key press, keypress": joined("+"),
     "sortname": form("$1 $2"),
-    "flag, flagu, flagcountry, flag country, flaglink, 国旗, 國旗, 국기나라": lambda call: (
-        call.get("name") or _COUNTRIES.get(call.get(1).lower(), first_of(1))(call)
-    ),
+    "flag, flagu, flagcountry, flag country, flaglink, fb, fbw, bk": render.country,
+    "国旗, 國旗, 국기나라": render.country,
+    "stn, rws, station": first_of(1),
+    "stl, station link": first_of(2),
+    "mv": form("MV $1"),
+    "née, nee": form("née $1"),
     "uss": form("USS $1"),
     "hms": form("HMS $1"),
     "sms": form("SMS $1"),
@@ -108,11 +120,12 @@ _ROWS: dict[str, Renderer] = {
     "ship": form("$1 $2"),
     "sclass, sclass2": form("$1-class $2"),
     "harvtxt": render.author_and_year,
-    "bibleverse, bibleref, 圣经, 聖經": form("$1 $2"),
+    "bibleverse, bible verse, bibleref, bibleref2, 圣经, 聖經": form("$1 $2"),
     "#if:": render.condition,
     "#ifeq:": render.comparison,
     # Quotations and lists
-    "quote, cquote, cquote2, blockquote, quotation, quote box, quotebox, quote frame, bquote, "
+    "quote, cquote, cquote2, lquote, "
+    "blockquote, quotation, quote box, quotebox, quote frame, bquote, "
     "poem quote, poemquote, centered pull quote, "
     "引用, 引文, 引言, 인용문, 인용문2": render.quotation,
     "rquote": form("\n\n$2\n\n"),
@@ -130,7 +143,7 @@ _ROWS: dict[str, Renderer] = {
     "·, dot, middot, •, bull, ・": fixed("·"),
     "nbhyph, hyphen": fixed("-"),
     "times": fixed("×"),
-    "br, break, pb, clear, -": fixed("\n\n"),
+    "br, break, pb": fixed("<br>"),
     "', `": fixed("&#39;"),
     "'s": fixed("&#39;s"),
     "' \"": fixed('&#39;"'),

@@ -21,7 +21,7 @@ _MARK = re.compile(r"(-\{|\}-)")
 # Any other semicolon is part of a branch's text.
 _SEPARATOR = re.compile(rf";(?=\s*+(?:{_CODE}\s*+:|[^;=]*+=>\s*+{_CODE}\s*+:|;|\Z))")
 _BRANCH = re.compile(rf"(?:([^=]*+)=>)?\s*+({_CODE})\s*+:(.*)", re.DOTALL)
-_BRANCH_LABEL = re.compile(rf"^(?:[A-Z]\|)?\s*+(?:{_CODE}:)?")
+_BRANCH_LABEL = re.compile(rf"^(?:[A-Z]\|)?(?: ?{_CODE}:)?")
 
 
 class _Markup(NamedTuple):

@@ -1,0 +1,77 @@
+import bz2
+from pathlib import Path
+
+import pytest
+
+from tests.wiki.helpers import dump, page, saved
+from w2v_cli.errors import W2VError
+from w2v_cli.wiki.discovery import dumps_in, find_dumps, is_dump, with_folders_opened
+
+XML = dump(page("正文"))
+HERE = [Path(), Path("w2v-data")]
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "expected"),
+    [
+        ("notes.txt", bz2.compress(XML), True),
+        ("a.jsonl", b'{"index": {"_id": 1}}\n{"text": "a"}\n', True),
+        ("zhwiki-latest-pages-articles.xml.bz2", b"<html>404</html>", True),
+        ("zhwiki-latest-pages-articles.xml.bz2", bz2.compress(XML)[:50], True),
+        ("zhwiki-latest-pages-articles.xml.bz2-rss.xml", b"<rss></rss>", False),
+        ("news.xml.bz2", bz2.compress(b"<doc>text</doc>"), False),
+        ("a.jsonl", b'{"index": 1, "text": "a"}\n', False),
+        ("a.txt", b"About <mediawiki> tags", False),
+        ("a.html", b"<html></html>", False),
+    ],
+)
+def test_is_dump(name, data, expected):
+    assert is_dump(saved(name, data)) is expected
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        "zhwiki-20250101-pages-articles-multistream{0}.xml-p{0}1p{0}9.bz2",
+        "zhwiki-2025-01-01-p{0}p2025.xml.bz2",
+        "part {0}.xml",
+    ],
+)
+def test_shards_are_one_dump_in_natural_order(pattern):
+    shards = [saved(pattern.format(number), XML) for number in (1, 2, 10)]
+    saved("zhwiki-20250101-pages-articles-multistream-index.txt.bz2", bz2.compress(b"1:2:a\n"))
+    assert find_dumps(HERE) == dumps_in(Path()) == shards
+
+
+def test_a_damaged_shard_is_not_passed_over():
+    shards = [saved("part1.xml", XML), saved("part2.xml", bytes(100))]
+    assert find_dumps(HERE) == shards
+
+
+def test_no_dump(w2v):
+    outcome = w2v("extract")
+    assert outcome.code == 1
+    assert "this folder or w2v-data" in outcome.err
+    assert "w2v extract zhwiki-latest-pages-articles.xml.bz2" in outcome.err
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("zhwiki-20240101-pages-articles.xml.bz2", "zhwiki-20250101-pages-articles.xml.bz2"),
+        ("zhwiki-latest-pages-articles.xml.bz2", "zhwiki-latest-pages-articles1.xml-p1p9.bz2"),
+        ("a.xml", "a.xml.bz2"),
+    ],
+)
+@pytest.mark.parametrize("search", [find_dumps, with_folders_opened])
+def test_several_dumps_are_listed_with_what_to_type(names, search):
+    for name in names:
+        saved(name, XML)
+    with pytest.raises(W2VError, match="w2v extract ") as error:
+        search([Path()])
+    assert all(name in str(error.value) for name in names)
+
+
+def test_a_named_folder_may_hold_shards_of_any_name():
+    shards = [saved("shards/a.xml", XML), saved("shards/b.xml.bz2", bz2.compress(XML))]
+    assert with_folders_opened([Path("shards")]) == shards
