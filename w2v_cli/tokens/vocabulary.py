@@ -49,7 +49,7 @@ def merge_parts(
     common = []
     rare_paths = scratch / "rare-hashes", scratch / "rare-counts"
     with rare_paths[0].open("wb") as rare_hashes, rare_paths[1].open("wb") as rare_counts:
-        for hashes, counts, spelled in _summed(tallies, len(parts)):
+        for hashes, counts, spelled in summed(tallies, len(parts)):
             keep = (spelled & (counts >= min_count)) | (earlier_index.find(hashes) != UNKNOWN)
             common.append((hashes[keep], counts[keep]))
             rare_hashes.write(hashes[~keep].data)
@@ -69,7 +69,7 @@ def merge_parts(
     return Vocabulary(words.tolist(), counts[order], *rare)
 
 
-def _summed(
+def summed(
     tallies: list[tuple[Array, Array]], spelled_tallies: int
 ) -> Iterator[tuple[Array, Array, Array]]:
     """Rising hashes, their total counts, and whether one of the first tallies holds them."""
