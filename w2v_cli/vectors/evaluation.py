@@ -9,10 +9,10 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from w2v_cli.arrays import Array
 from w2v_cli.vectors.built_in import built_in_set
 from w2v_cli.vectors.matrix import Floats, Matrix, spans
 from w2v_cli.vectors.model import AnyPath, Model
-from w2v_cli.vectors.model_file import Array
 from w2v_cli.vectors.question_sets import Analogies, QuestionSet, WordPairs, read_question_set
 from w2v_cli.vectors.search import Method, analogy_scores
 

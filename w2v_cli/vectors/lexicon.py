@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 
+from w2v_cli.arrays import word_hashes
 from w2v_cli.errors import W2VError
 from w2v_cli.vectors.matrix import Floats
-from w2v_cli.vectors.model_file import ModelFile, word_hashes
+from w2v_cli.vectors.model_file import ModelFile
 from w2v_cli.vectors.word_list import WordList
 
 if TYPE_CHECKING:

@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v_cli.vectors.model_file import Array, damaged, row_norms
+from w2v_cli.arrays import Array
+from w2v_cli.vectors.model_file import damaged, row_norms
 
 Floats = NDArray[np.float32]
 Rows = slice | Sequence[int] | NDArray[np.intp]

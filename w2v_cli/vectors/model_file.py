@@ -3,7 +3,6 @@
 import json
 import mmap
 import shutil
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -12,11 +11,11 @@ import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
+from w2v_cli.arrays import Array
 from w2v_cli.errors import W2VError
 from w2v_cli.recipe import Recipe
 
 FORMAT_VERSION = 1
-Array = NDArray[Any]
 
 _KINDS = {"U8": "u1", "I8": "i1", "U32": "<u4", "U64": "<u8", "I64": "<i8"}
 _KINDS |= {"F16": "<f2", "F32": "<f4", "F64": "<f8"}
@@ -67,16 +66,13 @@ class ModelFile:
     """The length of each stored row. Filled on reading; writing works them out afresh."""
 
 
-def word_hashes(words: Iterable[bytes]) -> NDArray[np.uint64]:
-    return np.fromiter(map(xxhash.xxh3_64_intdigest, words), np.uint64)
-
-
 def row_norms(rows: Array) -> NDArray[np.float32]:
     norms = np.empty(len(rows), np.float32)
     for start in range(0, len(rows), _ROWS_AT_ONCE):
         # In float64, where the square of a float32 can neither overflow nor vanish.
         block = rows[start : start + _ROWS_AT_ONCE].astype(np.float64)
-        norms[start : start + _ROWS_AT_ONCE] = np.sqrt(np.einsum("ij,ij->i", block, block))
+        with np.errstate(over="ignore"):
+            norms[start : start + _ROWS_AT_ONCE] = np.sqrt(np.vecdot(block, block))
     return norms
 
 

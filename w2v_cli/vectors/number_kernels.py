@@ -41,15 +41,15 @@ def format_rows(vectors: Floats, separator: bytes) -> list[bytes]:
     return [whole[start : end - 1] for start, end in pairwise(starts)]
 
 
-@njit(cache=True, inline="always")
+@njit(cache=True, forceinline=True, error_model="numpy")
 def _digits(text: Bytes, at: int, value: float) -> tuple[int, float]:
-    while (digit := np.uint8(text[np.uint64(at)] - _ZERO)) < 10:
-        value = value * 10 + digit
+    while _ZERO <= text[np.uint64(at)] < _ZERO + 10:  # An unsigned index needs no wrap-around test.
+        value = value * 10 + (text[np.uint64(at)] - _ZERO)
         at += 1
     return at, value
 
 
-@njit(cache=True, inline="always")
+@njit(cache=True, forceinline=True, error_model="numpy")
 def _number(text: Bytes, at: int) -> tuple[int, float]:
     """Where the number ends, and its value or NaN. The line's newline stops every loop."""
     negative = text[at] == _MINUS
@@ -98,7 +98,7 @@ def _parse(text: Bytes, ends: NDArray[np.intp], vectors: Floats, words: NDArray[
             words[line, 1] = start
 
 
-@njit(cache=True, inline="always")
+@njit(cache=True, forceinline=True, error_model="numpy")
 def _put(text: Bytes, at: int, value: int, width: int) -> int:
     """Write the last `width` digits of `value`."""
     rest = np.uint64(value)
@@ -108,7 +108,7 @@ def _put(text: Bytes, at: int, value: int, width: int) -> int:
     return at + width
 
 
-@njit(cache=True, inline="always")
+@njit(cache=True, forceinline=True, error_model="numpy")
 def _put_number(text: Bytes, at: int, value: float) -> int:
     text[at] = _MINUS
     at += int(np.signbit(value))
@@ -117,8 +117,11 @@ def _put_number(text: Bytes, at: int, value: float) -> int:
         return _put(text, at, 0, 1)
     # The power of ten that gives the number nine digits before its point.
     shift = _DIGITS - 1 + (size < 1) + (size < 0.1) + (size < 0.01)
-    while not 1e8 <= (scaled := np.rint(_shifted(size, shift))) < 1e9:
-        shift += 1 if scaled < 1e8 else -1
+    while _shifted(size, shift) < 1e8:
+        shift += 1
+    while np.rint(_shifted(size, shift)) >= 1e9:
+        shift -= 1
+    scaled = np.rint(_shifted(size, shift))
     exponent = _DIGITS - 1 - shift
     if -4 <= exponent < 0:
         text[at], text[at + 1] = _ZERO, _POINT
@@ -140,7 +143,7 @@ def _put_number(text: Bytes, at: int, value: float) -> int:
     return at
 
 
-@njit(cache=True, inline="always")
+@njit(cache=True, forceinline=True, error_model="numpy")
 def _shifted(size: float, shift: int) -> float:
     return float(size * _POWERS[shift] if shift >= 0 else size / _POWERS[-shift])
 

@@ -4,11 +4,13 @@ import csv
 import math
 from collections import Counter
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from w2v_cli.errors import W2VError
 from w2v_cli.reading import read_lines
 
+_LINES_SAMPLED = 500
 _FORMS = "four words (an analogy) or two words and a rating"
 
 
@@ -32,10 +34,11 @@ QuestionSet = Analogies | WordPairs
 def read_question_set(path: Path, encoding: str | None = None) -> QuestionSet:
     lines = [line.strip() for line in read_lines(path, encoding)]
     # Of the ways to split a line, the one under which most lines are questions.
-    tables = [[_fields(line, mark, path) for line in lines] for mark in "\t;, "]
-    table = max(tables, key=lambda rows: sum(_kind(row) is not None for row in rows))
+    sample = lines[:: 1 + len(lines) // _LINES_SAMPLED]
+    mark = max("\t;, ", key=lambda m: sum(bool(_kind(_fields(line, m, path))) for line in sample))
+    table = [_fields(line, mark, path) for line in lines]
     marks = ":" if any(row[0].startswith(":") for row in table if row) else ":#"
-    kinds = Counter(_kind(row) for row in table if _kind(row))
+    kinds = Counter(filter(None, map(_kind, table)))
     if not kinds:
         raise W2VError(f"{path} is not a test set. Each line should hold {_FORMS}.")
     kind = kinds.most_common(1)[0][0]
@@ -69,14 +72,14 @@ def _fields(line: str, mark: str, path: Path) -> list[str]:
 def _kind(row: list[str]) -> str | None:
     if len(row) not in (3, 4) or row[0].startswith((":", "#")):
         return None
-    rated = math.isfinite(_rating(row[-1]))
     if len(row) == 3:
-        return "pair" if rated else None
+        return "pair" if math.isfinite(_rating(row[-1])) else None
     # A year can answer an analogy, but a fraction is a rating in a table of another shape.
     fractions = [cell for cell in row if math.isfinite(_rating(cell)) and not cell.isdigit()]
     return None if fractions else "analogy"
 
 
+@lru_cache(maxsize=1 << 14)
 def _rating(text: str) -> float:
     try:
         return float(text.replace(",", "."))

@@ -1,0 +1,131 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from tests.vectors.helpers import model_of, random_model, refused, saved, school
+
+
+@pytest.fixture(autouse=True)
+def model(in_empty_folder):
+    saved(school(chars=True))
+
+
+def test_the_table_aligns_wide_characters_and_shows_counts(w2v):
+    assert w2v("similar", "学院", "--topn", 3).out.splitlines() == [
+        "word   score   count",
+        "大学  0.8000  10,000",
+        "学校  0.6000   7,000",
+        "男    0.0000  13,000",
+    ]
+
+
+def test_json_results(w2v):
+    assert w2v("similar", "学院", "--topn", 1, "--json").json == [
+        {"word": "大学", "score": 0.8, "count": 10_000, "query": "学院"}
+    ]
+    assert w2v("vector", "學院", "--json").json == {"學院": [0, 0, 0, 2, 0]}
+    assert w2v("vector", "男", "--member", "cbow", "--json").json == {"男": [5, 6, 5, 5, 5]}
+    assert w2v("similarity", "学院", "大学", "--json").json["score"] == pytest.approx(0.8)
+    assert w2v("odd-one-out", "学院", "大学", "女", "--json").json["word"] == "女"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["analogy", "王子", "男", "女"],
+        ["analogy", "王子", "男", "女", "--method", "mul"],
+        ["similar", "王子 - 男 + 女"],
+        ["similar", "王子", "-", "男", "+", "女"],
+    ],
+)
+def test_analogies_leave_their_words_out(w2v, command):
+    words = [item["word"] for item in w2v(*command, "--topn", 1000, "--json").json]
+    assert words[0] == "公主"
+    assert len(words) == 10 and not {"王子", "男", "女"} & set(words)
+
+
+def test_several_words_get_a_table_each(w2v):
+    tables = w2v("similar", "学院", "香蕉", "--topn", 1).out.split("\n\n")
+    assert [table.split()[0] for table in tables] == ["学院", "香蕉"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_standard_input_goes_on_past_an_unknown_word(w2v_process, encoding):
+    text = "学院\r\n\r\n麒麟\r\n王子 - 男 + 女".encode(encoding)
+    ascii_locale = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    done = w2v_process("similar", "-", "--topn", 1, "--json", stdin=text, env=ascii_locale)
+    found = [(item["query"], item["word"]) for item in json.loads(done.out)]
+    assert found == [("学院", "大学"), ("王子 - 男 + 女", "公主")]
+    assert done.code == 1 and "麒麟 is not in the model" in done.err
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "similar 学堂",
+        "analogy 学堂 男 女",
+        "similarity 学堂 男",
+        "vector 学堂",
+        "odd-one-out 学堂 学院 男",
+        "info 学堂",
+    ],
+)
+@pytest.mark.parametrize("form", ["--quiet", "--json"])
+def test_a_composed_vector_is_always_labelled(w2v, command, form):
+    done = w2v(*command.split(), form)
+    assert done.code == 0 and "composed" in done.out
+    assert "rare" in done.out + done.err
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("similar qwzxv --json", "never seen"),
+        ("similar 的", "stopword"),
+        ("similar 零", "zero vector"),
+        ("similar 男 --topn 0", "--topn"),
+        ("analogy 男 女 王子 --method mul --topn -1", "--topn"),
+        ("vector 男 麒麟", "too rare"),
+        ("odd-one-out 男 女", "three"),
+    ],
+)
+def test_mistakes_get_one_message(w2v, command, cause):
+    refused(w2v(*command.split()), cause)
+
+
+def test_info_on_a_word(w2v):
+    assert w2v("info", "學院").out == "學院 is in the model as 学院: rank 3 of 13, count 11,000.\n"
+    facts = w2v("info", "麒麟", "--json").json
+    assert (facts["in_model"], facts["reason"], facts["count"]) == (False, "rare", 3)
+
+
+def test_info_shows_the_whole_chain(w2v):
+    shown = w2v("info").out
+    for fact in ("13 words by 5", "min_count=5", "tokens=91,000", "2.5000 2.2500", "lang=zh"):
+        assert fact in shown
+    assert w2v("info", "--json").json["recipe"]["inputs"][0]["recipe"]["stage"] == "segment"
+
+
+def test_words_stay_text_in_tables(w2v):
+    model_of(["a", "<script>", "=1+1", "\x1b[2J"], [[1, 0], [3, 1], [2, 1], [1, 1]], "odd.w2v")
+    shown = w2v("similar", "a", "-m", "odd.w2v").out
+    assert shown.split()[2::2] == ["<script>", "=1+1", r"\x1b[2J"]
+
+
+def test_a_closed_pipe_is_no_fault():
+    random_model(20_000, 2, "long.w2v")
+    command = [sys.executable, "-m", "w2v_cli", "similar", "词1", "-m", "long.w2v", "-n", "99999"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        assert process.stdout.readline().startswith(b"word")
+        process.stdout.close()
+        assert process.stderr.read() == b""
+
+
+def test_a_query_imports_nothing_heavy(w2v_process):
+    done = w2v_process("similar", "学院", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
+    imported = {line.split("|")[-1].strip() for line in done.err.splitlines()}
+    assert "numpy" in imported
+    assert not imported & {"numba", "gensim", "matplotlib", "tqdm", "rich", "opencc", "chardet"}
