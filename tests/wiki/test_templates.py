@@ -25,6 +25,7 @@ CHINESE = {
     "{{convert|820|km|mi|0}}，{{cvt|3|to|5|m}}，{{convert|9|km2|1}}": "820公里，3至5米，9平方公里",
     "{{convert|6|ft|2|in|m}}，{{convert|5|furlong}}": "6英尺2英寸，5furlong",
     "{{val|1.5|e=8|u=km}}，{{frac|1|3}}，{{frac|2|1|4}}": "1.5×10⁸ km，1/3，2 1/4",
+    "{{height|m=1.80}}，{{height|ft=5|in=9}}": "1.80米，5英尺9英寸",
     "{{US$|5}}，{{formatnum:45000|R}}": "5美元，45000",
     "{{birth date and age|1950|03|04|df=y}}，{{as of|2020|5}}": "1950年3月4日，截至2020年5月",
     "甲（{{bd|1950年|3月4日|||catIdx=J}}）": "甲（1950年3月4日－）",

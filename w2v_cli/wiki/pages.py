@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 from xml.etree import ElementTree
+from xml.parsers import expat
 
 from w2v_cli.errors import W2VError
 from w2v_cli.wiki.dump import Block
@@ -46,8 +47,8 @@ def _xml_pages(block: Block) -> Iterator[Page]:
             yield Page("", "", in_article_space=False)  # Not worth parsing.
             continue
         try:
-            page = ElementTree.fromstring(record[record.index(b"<page>") :] + b"</page>")
-        except (ElementTree.ParseError, ValueError):
+            page = _parse(record[record.index(b"<page>") :] + b"</page>")
+        except (expat.ExpatError, ValueError):
             found = _TITLE.search(record)
             name = f"the page {found[1].decode(errors='replace')}" if found else "a page"
             raise _corrupt(block, f"{name} is not well-formed XML in UTF-8") from None
@@ -60,6 +61,17 @@ def _xml_pages(block: Block) -> Iterator[Page]:
         newest = max(reversed(page.findall("revision")), key=_age, default=page)
         redirect = page.find("redirect") is not None
         yield Page(title, newest.findtext("text", ""), in_article_space, redirect)
+
+
+def _parse(xml: bytes) -> ElementTree.Element:
+    """Twice as fast as `ElementTree.fromstring`, which makes a string of every line and `&lt;`."""
+    parser, builder = expat.ParserCreate(), ElementTree.TreeBuilder()
+    parser.buffer_text = True
+    parser.StartElementHandler = builder.start
+    parser.EndElementHandler = builder.end
+    parser.CharacterDataHandler = builder.data
+    parser.Parse(xml, True)
+    return builder.close()
 
 
 def _age(revision: ElementTree.Element) -> tuple[str, str]:

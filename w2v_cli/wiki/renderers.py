@@ -171,6 +171,13 @@ def measure(call: Call) -> str:
     return ("" if chinese else " ").join(words)
 
 
+def named_measure(call: Call) -> str:
+    """As in {{height|ft=5|in=9}}."""
+    units = [unit for unit in ("m", "cm", "ft", "in") if call.get(unit)]
+    values = [part for unit in units for part in (call.get(unit), unit)]
+    return measure(call._replace(arguments={str(n): part for n, part in enumerate(values, 1)}))
+
+
 def value_with_unit(call: Call) -> str:
     power = f"×10<sup>{call.get('e')}</sup>" if call.get("e") else ""
     return f"{call.get(1)}{power} {call.get('u', 'ul')}".rstrip()

@@ -37,6 +37,7 @@ _ROWS: dict[str, Renderer] = {
     "ill, illm, interlanguage link, interlanguage link multi": render.foreign_link,
     "link-wd, wikidatalink, illwd": first_of("label", 2),
     "임시링크, annotated link": first_of(1),
+    "url": first_of(2),
     "section link, slink": joined(" § "),
     "w, wp, wikt, nolink, pslink, 仮リンク": first_of(2, 1),
     "linktext, chem, mp, mpl": joined(""),
@@ -47,6 +48,7 @@ _ROWS: dict[str, Renderer] = {
     "formatnum:, formatnum, nts, ntsc, number table sorting, format price, formatprice": first_of(
         1
     ),
+    "height": render.named_measure,
     "val": render.value_with_unit,
     "frac, sfrac, fraction, 分数, 分數": render.fraction,
     "e, x10^": form("×10<sup>$1</sup>"),
