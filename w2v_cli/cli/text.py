@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from w2v_cli.cli.options import AsJson, Output
-from w2v_cli.cli.printing import print_recipe
+from w2v_cli.cli.printing import print_json, print_recipe, print_table
 from w2v_cli.errors import W2VError
 from w2v_cli.files import STANDARD_STREAM
 from w2v_cli.parallel import Compute
@@ -70,9 +70,40 @@ def segment(
     print_recipe(segment(files or [usual_input(folder)], output, settings, compute), as_json)
 
 
-def phrases(settings: PhraseSettings) -> None:
-    """Join collocations with `_`."""
-    raise W2VError("Not built yet.")
+def phrases(
+    settings: PhraseSettings,
+    compute: Compute,
+    folder: WorkFolder,
+    files: Files = None,
+    output: Output = None,
+    only_list: Annotated[
+        bool, typer.Option("--list", help="Print the phrases, best first, and write no file.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Join words that belong together, as in new_york.
+
+    Reads tokens, and writes phrases.txt in the work folder, which `train` then picks up.
+
+    \b
+    Example:
+      w2v phrases --list
+      w2v phrases --threshold 0.6
+    """
+    from w2v_cli.text.phrases import join_phrases, list_phrases
+
+    inputs = files or [newest(folder.tokens, made_by="segment")]
+    if not only_list:
+        output = _destination(output or folder.phrases, as_json)
+        print_recipe(join_phrases(inputs, output, settings, compute), as_json)
+        return
+    if output not in (None, STANDARD_STREAM):
+        raise W2VError("--list prints the phrases and writes no file. Leave out -o, or --list.")
+    found = list_phrases(inputs, settings, compute)
+    if as_json:
+        print_json([{"phrase": text, "score": score, "count": n} for text, score, n in found])
+    elif found:
+        print_table([(text, f"{score:.3f}", str(n)) for text, score, n in found], "<")
 
 
 def _destination(output: Path, as_json: bool) -> Path:

@@ -8,7 +8,6 @@ import logging
 import re
 import warnings
 from functools import lru_cache
-from itertools import filterfalse
 from typing import Any
 
 from w2v_cli.errors import import_extra
@@ -20,7 +19,7 @@ from w2v_cli.text.user_words import put_back
 # jieba joins these, and leaves every other Han character alone whatever its dictionary says.
 _JOINABLE = re.compile("[\u4e00-\u9fd5]+")
 _FOREIGN = re.compile(f"([^{HAN} \n][^{HAN} \n]*)")
-_GAP = "\ue001"
+_GAP = "\x01"
 # The longest Latin part of a word in jieba's dictionary, as in VISA卡.
 _LONGEST_LATIN_PART = 4
 
@@ -28,9 +27,10 @@ _LONGEST_LATIN_PART = 4
 class ChineseSegmenter:
     def __init__(self, rules: Rules) -> None:
         self._jieba = _load(rules)
+        self._cut = self._jieba.lcut if rules.segmenter == "jieba" else self._jieba.cut
         self._knows = standard_jieba().has_word
         self._stopwords = frozenset(rules.stopwords)
-        self._unwanted = self._stopwords | {word.upper() for word in rules.stopwords} | {" "}
+        self._unwanted = dict.fromkeys([" ", *rules.stopwords, *map(str.upper, rules.stopwords)])
         self._words = re.compile(f"{word_pattern()}|{STAND_IN}").findall
         self._split_foreign = lru_cache(maxsize=1 << 16)(self._split)
 
@@ -39,41 +39,40 @@ class ChineseSegmenter:
             self._jieba.add_word(word, frequency, None)
         return joinable
 
-    def cut(self, text: str) -> tuple[str, int]:
+    def cut(self, text: str) -> tuple[bytes, int]:
         for mark in COMMON_PUNCTUATION:
             text = text.replace(mark, " ")
-        text, foreign, stopwords, has_capitals = self._set_foreign_aside(text)
-        cut, unwanted, lines = self._jieba.cut, self._unwanted.__contains__, []
+        text, foreign, stopwords = self._set_foreign_aside(text)
+        cut, unwanted, lines = self._cut, self._unwanted, []
         stopwords -= text.count(" ")  # Each space is a token, and unwanted.
         # Line by line, the tokens stay in the processor's cache: a third faster than all at once.
         for line in text.split("\n"):
-            tokens = list(cut(line))
-            kept = list(filterfalse(unwanted, tokens))
+            tokens = cut(line)
+            kept = [token for token in tokens if token not in unwanted]
             stopwords += len(tokens) - len(kept)
             lines.append(" ".join(kept))
-        text = "\n".join(lines)
-        return put_back(text.lower() if has_capitals else text, _GAP, foreign), stopwords
+        return put_back("\n".join(lines).encode().lower(), _GAP, foreign), stopwords
 
-    def _set_foreign_aside(self, text: str) -> tuple[str, list[str], int, bool]:
+    def _set_foreign_aside(self, text: str) -> tuple[str, list[bytes], int]:
         pieces = _FOREIGN.split(text)
-        foreign, stopwords, has_capitals = [], 0, False
+        foreign, stopwords = [], 0
         for at in range(1, len(pieces), 2):
             run = pieces[at]
             words, dropped, short = self._split_foreign(run)
             if short and self._is_part_of_word(pieces[at - 1], run.upper(), pieces[at + 1]):
-                pieces[at], has_capitals = run.upper(), True
+                pieces[at] = run.upper()
                 continue
             stopwords += dropped
             pieces[at] = _GAP if words else " "
             if words:
                 foreign.append(words)
-        return "".join(pieces), foreign, stopwords, has_capitals
+        return "".join(pieces), foreign, stopwords
 
-    def _split(self, run: str) -> tuple[str, int, bool]:
+    def _split(self, run: str) -> tuple[bytes, int, bool]:
         words = self._words(run)
         kept = [word for word in words if word not in self._stopwords]
         short = len(run) <= _LONGEST_LATIN_PART and run.isascii() and run.isalnum()
-        return " ".join(kept), len(words) - len(kept), short and not run.isdigit()
+        return " ".join(kept).encode(), len(words) - len(kept), short and not run.isdigit()
 
     def _is_part_of_word(self, before: str, letters: str, after: str) -> bool:
         """As in T恤, IP地址 and 阿Q, which the dictionary has in capitals."""

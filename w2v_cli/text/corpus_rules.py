@@ -37,6 +37,10 @@ class CorpusRules:
             if self.rules.lang == "ko" and len(kept) == 1:
                 forms += kept
             forms.append("_".join(kept) if len(kept) > 1 else "")
+        if self.may_hold_phrases and not word.isascii():
+            # In running text, the segmenter may have cut it elsewhere.
+            token = self._token(word)
+            forms += [f"{token[:cut]}_{token[cut:]}" for cut in range(1, len(token))]
         return [form for form in dict.fromkeys(forms) if form]
 
     def is_stopword(self, word: str) -> bool:

@@ -5,7 +5,8 @@ It leaves 看著 and 位於伦敦, and it damages simplified text: 打坏 → �
 
 import math
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import accumulate, compress
 from typing import NamedTuple
 
 from w2v_cli.text.characters import HAN
@@ -17,18 +18,24 @@ DOUBTFUL = (
     "乾於昇徵蒐脩祕麽氾釐剋吒薹谿扞陞袷濛劄苧"  # Changed by t2s, except in some of its phrases.
     "坏覆沈藉瞭哩"  # Changed only in its phrases.
 )
-_WITHOUT_DOUBTFUL = dict.fromkeys(map(ord, DOUBTFUL))
 # Grammatical words, which stay only inside a name such as 於梨华.
 _NEARLY_ALWAYS = {"於": "于", "麽": "么"}
 _LEADING_HAN = re.compile(f"[{HAN}]*")
+_RARE_HAN = "\u3400-\u4dbf\uf900-\ufaff\U00020000-\U0003ffff"
 _WORD_REACH = 6
 _SENTENCE_REACH = 20
 _LOG_WORDS_IN_DICTIONARY = math.log(60e6)
-# jieba's tags for names, times, numerals and pronouns. The particle 着 never follows those.
-_NOT_A_VERB = ("nr", "ns", "nt", "nz", "t", "m", "r", "u")
+# What follows an author's name and 著: 鲁迅著，… or 著《呐喊》, 著有…, 著的书.
+_AFTER_AUTHOR = re.compile(r"[有的于]|[^\w“「\"]|$")
+# jieba's tags, by their first letters.
+_VERB_LIKE = ("v", "p", "a", "z")
+_NEVER_BEFORE_PARTICLE = ("r", "t")
+_NAMES = ("nr", "nt")
 
 
 class Place(NamedTuple):
+    """A position in one line, and in what `t2s` made of that line."""
+
     text: str
     converted: str
     at: int
@@ -41,18 +48,29 @@ class Place(NamedTuple):
 
     def in_traditional_text(self) -> bool:
         start, end = max(self.at - _SENTENCE_REACH, 0), self.at + _SENTENCE_REACH
-        start = max(start, self.text.rfind("\n", start, self.at))
-        sentence = self.text[start:end].lstrip("\n").partition("\n")[0]
-        certain = sentence.translate(_WITHOUT_DOUBTFUL)
-        return opencc_converter(SIMPLIFY)(certain) != certain
+        return bool(traditional_character().search(self.text, start, end))
 
 
 class Reading(NamedTuple):
     """How jieba's dictionary reads a few characters, given one spelling of the doubtful one."""
 
     likelihood: float
-    in_word: bool
-    previous_word: str
+    word: str
+
+    @property
+    def in_word(self) -> bool:
+        return len(self.word) > 1
+
+
+@cache
+def traditional_character(or_else: str = "") -> re.Pattern[str]:
+    """Matches what `t2s` changes beyond doubt, and, unexamined, the rare Han characters."""
+    common = [
+        character for character in map(chr, range(0x4E00, 0xA000)) if character not in DOUBTFUL
+    ]
+    converted = opencc_converter(SIMPLIFY)(" ".join(common)).split()
+    changed = "".join(compress(common, map(str.__ne__, common, converted)))
+    return re.compile(f"[{changed}{or_else}{_RARE_HAN}]")
 
 
 def spell(place: Place) -> str:
@@ -79,26 +97,32 @@ def _is_zhe(place: Place) -> bool:
     """Taiwan writes both zhù (著作, 显著) and zhe, zhuó or zháo (看着, 着手) as 著."""
     before, after = place.neighbours()
     zhu, zhe = _read(before, "著", after), _read(before, "着", after)
-    if zhe.in_word:
-        return zhe.likelihood > zhu.likelihood
-    if zhu.in_word and not (zhe.likelihood > zhu.likelihood and place.in_traditional_text()):
+    if zhu.in_word and zhu.word.replace("著", "着") in zhe.word:
+        # The dictionary also holds misspellings, such as 显着 and 成效卓着.
+        return _log_probability(zhu.word.replace("著", "着")) > _log_probability(zhu.word)
+    if zhu.likelihood > zhe.likelihood:
         return False
-    return _takes_particle(zhe.previous_word, place)
+    return zhe.in_word or _is_particle(place, before)
 
 
-def _takes_particle(word: str, place: Place) -> bool:
-    if not word or word == "所":
+def _is_particle(place: Place, before: str) -> bool:
+    """Whether a 著 that is part of no word ends a verb, and does not mean "wrote"."""
+    if not before or before[-1] in "所曾并又而":
         return False
-    tag = standard_jieba().tag(word, False)[-1][1]
-    if tag.startswith(("v", "p")):
-        return True
-    return place.in_traditional_text() and not tag.startswith(_NOT_A_VERB)
+    tag = standard_jieba().tag(before)[-1][1]
+    if _AFTER_AUTHOR.match(place.converted, place.at + 1):
+        return bool(tag.startswith(_VERB_LIKE))
+    if tag.startswith(_NAMES):  # The dictionary takes many verbs for names.
+        return place.in_traditional_text()
+    return not tag.startswith(_NEVER_BEFORE_PARTICLE)
 
 
 def _in_name(place: Place) -> bool:
     text, converted, at = place
     known = standard_jieba().has_word
-    near = converted[max(at - 1, 0) : at] + text[at] + converted[at + 1 : at + 3]
+    near = (converted[at - 1 : at] or " ") + text[at] + converted[at + 1 : at + 3]
+    if converted[at] == text[at] and known(near[:3].replace(text[at], _NEARLY_ALWAYS[text[at]])):
+        return True  # Both know the name, and OpenCC spells it right: 樊於期.
     if not any(map(known, (near[:2], near[:3], near[1:3], near[1:]))):
         return False
     before, after = place.neighbours()
@@ -115,13 +139,9 @@ def _made_by_opencc(before: str, character: str, after: str) -> bool:
 def _read(before: str, character: str, after: str) -> Reading:
     words = standard_jieba().cut(before + character + after, False)
     likelihood = sum(map(_log_probability, words))
-    end, previous = 0, ""
-    for word in words:
-        end += len(word)
-        if end > len(before):
-            break
-        previous = word
-    return Reading(likelihood, len(word) > 1, previous)
+    ends = accumulate(map(len, words))
+    word = next(word for word, end in zip(words, ends, strict=True) if end > len(before))
+    return Reading(likelihood, word)
 
 
 @lru_cache(maxsize=1 << 16)

@@ -35,7 +35,7 @@ class KoreanSegmenter:
             self._kiwi.add_user_word(word, "NNP", _USER_WORD_SCORE)
         return learnt
 
-    def cut(self, text: str) -> tuple[str, int]:
+    def cut(self, text: str) -> tuple[bytes, int]:
         lines, stopwords = [], 0
         for line in text.split("\n"):
             words = [(found.start(), found[0], False) for found in self._foreign(line)]
@@ -49,7 +49,7 @@ class KoreanSegmenter:
             ]
             stopwords += len(words) - len(kept)
             lines.append(" ".join(kept))
-        return "\n".join(lines), stopwords
+        return "\n".join(lines).encode(), stopwords
 
     def _lemmas(self, text: str, offset: int) -> Iterator[tuple[int, str, bool]]:
         """Each Korean word's place, its lemma, and whether it is a particle.

@@ -2,7 +2,7 @@
 
 import re
 
-from w2v_cli.text.doubtful import DOUBTFUL, Place, spell
+from w2v_cli.text.doubtful import DOUBTFUL, Place, spell, traditional_character
 from w2v_cli.text.libraries import opencc_converter
 from w2v_cli.text.settings import SIMPLIFY
 
@@ -15,25 +15,22 @@ def convert_text(text: str, config: str = SIMPLIFY) -> str:
         return "\0".join(convert_text(part, config) for part in text.split("\0"))
     if config != SIMPLIFY:
         return opencc_converter(config)(text)
-    converted = _simplify_once(text)
-    if converted == text:
+    if text.isascii():
         return text
-    # One change can bring another within reach, as in 迴覆 → 回覆 → 回复.
-    lines = converted.split("\n")
-    changed = [n for n, line in enumerate(text.split("\n")) if line != lines[n]]
-    settled = convert_text("\n".join(lines[n] for n in changed)).split("\n")
-    for n, line in zip(changed, settled, strict=True):
-        lines[n] = line
+    may_change = traditional_character(or_else=DOUBTFUL).search
+    lines = text.split("\n")
+    for number, line in enumerate(lines):
+        # One change can bring another within reach, as in 迴覆 → 回覆 → 回复.
+        while may_change(line) and (converted := _simplify_once(line)) != line:
+            lines[number] = line = converted
     return "\n".join(lines)
 
 
-def _simplify_once(text: str) -> str:
-    converted = opencc_converter(SIMPLIFY)(text)  # Always one character for one.
+def _simplify_once(line: str) -> str:
+    converted = opencc_converter(SIMPLIFY)(line)  # Always one character for one.
     pieces, done = [], 0
-    for found in _DOUBTFUL.finditer(text):
+    for found in _DOUBTFUL.finditer(line):
         at = found.start()
-        spelling = spell(Place(text, converted, at))
-        if spelling != converted[at]:
-            pieces += [converted[done:at], spelling]
-            done = at + 1
+        pieces += [converted[done:at], spell(Place(line, converted, at))]
+        done = at + 1
     return "".join([*pieces, converted[done:]])

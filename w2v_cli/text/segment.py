@@ -21,8 +21,8 @@ from w2v_cli.text.settings import SegmentSettings
 from w2v_cli.text.tokeniser import Tokeniser
 from w2v_cli.workdir import WorkFolder, newest
 
-# Korean takes fifty times as long as Chinese, so its work is shared out in smaller blocks.
-_KOREAN_BLOCK_BYTES = BLOCK_BYTES // 8
+# Small enough for the processor's cache. Korean takes fifty times as long, and gets less.
+_BLOCK_BYTES = {"zh": BLOCK_BYTES // 2, "en": BLOCK_BYTES // 2, "ko": BLOCK_BYTES // 8}
 
 
 def segment(
@@ -92,7 +92,7 @@ class SegmentStage:
         return self.rules.as_dict() | {"encoding": self.encoding}
 
     def blocks(self, sources: Iterable[Source]) -> Iterator[Block]:
-        size = _KOREAN_BLOCK_BYTES if self.rules.lang == "ko" else BLOCK_BYTES
+        size = _BLOCK_BYTES[self.rules.lang]
         for source in sources:
             for number, text in enumerate(prose_blocks(source, self.encoding, size)):
                 if number == 0 and self.language_assumed:

@@ -4,10 +4,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from w2v_cli.errors import W2VError
 from w2v_cli.settings import Settings, option
 
 Language = Literal["zh", "ko", "en"]
 SIMPLIFY = "t2s"
+_THRESHOLDS = {"npmi": 0.5, "mikolov": 100.0}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,8 +40,23 @@ class SegmentSettings(TextSettings):
 
 @dataclass(frozen=True, kw_only=True)
 class PhraseSettings(TextSettings):
-    scoring: Literal["mikolov", "npmi"] = option("mikolov", "How pairs of words are scored.")
+    scoring: Literal["npmi", "mikolov"] | None = option(
+        None, "How pairs are scored. Default: npmi, or mikolov for a --threshold of 1 or more."
+    )
     threshold: float | None = option(
-        None, "Join the pairs that score above this. Default: 100 for mikolov, 0.6 for npmi."
+        None, "Join the pairs that score above this. Default: 0.5 for npmi, 100 for mikolov."
     )
     min_count: int = option(5, "Ignore words and pairs seen fewer times than this.", least=1)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.method == "npmi" and self.cutoff >= 1:
+            raise W2VError(f"--threshold must be below 1 for npmi, not {self.cutoff:g}.")
+
+    @property
+    def method(self) -> str:
+        return self.scoring or ("mikolov" if (self.threshold or 0) >= 1 else "npmi")
+
+    @property
+    def cutoff(self) -> float:
+        return _THRESHOLDS[self.method] if self.threshold is None else self.threshold

@@ -23,8 +23,8 @@ class Segmenter(Protocol):
     def learn(self, word: str, frequency: int | None) -> bool:
         """Take a user word into the dictionary, or return False if it cannot go there."""
 
-    def cut(self, text: str) -> tuple[str, int]:
-        """Normalised lines to lines of tokens, and the number of stopwords left out.
+    def cut(self, text: str) -> tuple[bytes, int]:
+        """Normalised lines to UTF-8 lines of tokens, and the number of stopwords left out.
 
         Each `STAND_IN` comes through as a token.
         """
@@ -72,14 +72,14 @@ class Tokeniser:
 
     def _cut(self, text: str) -> tuple[bytes, Counter[str]]:
         text, words = self._user_words.set_aside(normalise(text))
-        text, stopwords = self._segmenter.cut(text)
-        kept = ["" if word in self._stopwords else word for word in words]
-        output, too_long = put_back(text, STAND_IN, kept).encode(), 0
+        output, stopwords = self._segmenter.cut(text)
+        kept = [b"" if word in self._stopwords else word.encode() for word in words]
+        output, too_long = put_back(output, STAND_IN, kept), 0
         if _may_hold_long_token(output):
             output, too_long = _LONG_TOKEN.subn(b"", output)
-        if too_long or "" in kept:
+        if too_long or b"" in kept:
             output = b"\n".join(b" ".join(line.split()) for line in output.split(b"\n"))
-        return output, Counter(stopwords=stopwords + kept.count(""), too_long=too_long)
+        return output, Counter(stopwords=stopwords + kept.count(b""), too_long=too_long)
 
 
 def _may_hold_long_token(output: bytes) -> bool:

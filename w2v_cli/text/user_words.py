@@ -47,9 +47,9 @@ class UserWords:
         return None
 
 
-def put_back(text: str, stand_in: str, words: list[str]) -> str:
+def put_back(text: bytes, stand_in: str, words: list[bytes]) -> bytes:
     if not words:
         return text
-    pieces = [""] * (2 * len(words) + 1)
-    pieces[::2], pieces[1::2] = text.split(stand_in), words
-    return "".join(pieces)
+    pieces = [b""] * (2 * len(words) + 1)
+    pieces[::2], pieces[1::2] = text.split(stand_in.encode()), words
+    return b"".join(pieces)

@@ -1,0 +1,92 @@
+"""The `phrases` stage: joins pairs of words that belong together, as in new_york."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from w2v_cli.errors import W2VError
+from w2v_cli.files import STANDARD_STREAM, whole_file
+from w2v_cli.parallel import Compute
+from w2v_cli.reading import check_inputs
+from w2v_cli.recipe import Recipe, plan_recipe, read_recipe, write_recipe
+from w2v_cli.report import log, progress
+from w2v_cli.stage import up_to_date
+from w2v_cli.text.collocations import Collocations, find_collocations
+from w2v_cli.text.joining import joined_text
+from w2v_cli.text.settings import PhraseSettings
+from w2v_cli.tokens.encoding import EncodedCorpus, encode_files
+
+
+class Phrase(NamedTuple):
+    phrase: str
+    score: float
+    occurrences: int
+
+
+def join_phrases(
+    inputs: list[Path],
+    output: Path,
+    settings: PhraseSettings,
+    compute: Compute,
+    reuse: bool = False,
+) -> Recipe:
+    check_inputs(inputs)
+    shaping = {
+        "scoring": settings.method,
+        "threshold": settings.cutoff,
+        "min_count": settings.min_count,
+        "encoding": settings.encoding,
+    }
+    recipe = plan_recipe("phrases", shaping, inputs)
+    if reuse and (earlier := up_to_date(recipe, read_recipe(output), output)):
+        return earlier
+    joins = 0
+    with whole_file(output, inputs) as stream:
+        # The temporary folder may be in memory, and the draft's is cleared even after a kill.
+        beside = None if output == STANDARD_STREAM else Path(stream.name).parent
+        with (
+            _collocations(inputs, settings, compute, beside) as (corpus, pairs),
+            progress("phrases", len(corpus.ids), " tokens") as bar,
+        ):
+            for text, done, joined in joined_text(corpus, pairs):
+                stream.write(text.data)
+                bar.update(done)
+                joins += joined
+    counts = {"phrases": len(pairs.scores), "joined": joins, "tokens": corpus.tokens - joins}
+    recipe = replace(recipe, counts=counts)
+    write_recipe(output, recipe)
+    log.info(f"phrases: found {len(pairs.scores):,}, and joined {joins:,} pairs of words.")
+    return recipe
+
+
+def list_phrases(inputs: list[Path], settings: PhraseSettings, compute: Compute) -> list[Phrase]:
+    """What `join_phrases` would join, best first."""
+    with _collocations(inputs, settings, compute, None) as (corpus, pairs):
+        words = corpus.vocabulary.words
+    columns = (pairs.firsts, pairs.seconds, pairs.scores, pairs.counts)
+    return [
+        Phrase((words[first] + b"_" + words[second]).decode(), score, count)
+        for first, second, score, count in zip(*(c.tolist() for c in columns), strict=True)
+    ]
+
+
+@contextmanager
+def _collocations(
+    inputs: list[Path], settings: PhraseSettings, compute: Compute, beside: Path | None
+) -> Iterator[tuple[EncodedCorpus, Collocations]]:
+    with TemporaryDirectory(prefix="w2v-", dir=beside, ignore_cleanup_errors=True) as folder:
+        ours = all(map(read_recipe, inputs))
+        encoding = "utf-8" if ours else settings.encoding
+        corpus = encode_files(inputs, Path(folder), compute.cores, encoding=encoding)
+        if not corpus.tokens:
+            raise W2VError(f"{', '.join(map(str, inputs))} holds no words. Name a file that does.")
+        pairs = find_collocations(corpus, settings, Path(folder), compute.cores)
+        if not len(pairs.scores):
+            log.warning(
+                f"No pair of words scores above {settings.cutoff:g}. "
+                "Try a lower --threshold or --min-count."
+            )
+        yield corpus, pairs
