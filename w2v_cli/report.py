@@ -2,6 +2,7 @@
 
 import logging
 import sys
+import unicodedata
 from typing import TYPE_CHECKING, NoReturn
 
 if TYPE_CHECKING:
@@ -23,6 +24,16 @@ def progress(label: str, total: float | None, unit: str) -> "tqdm[NoReturn]":
         smoothing=0.05,
         dynamic_ncols=True,
         disable=not log.isEnabledFor(logging.INFO),
+    )
+
+
+def printable(text: str) -> str:
+    """With control characters spelled out, so that a corpus word cannot steer the display."""
+    if text.isprintable():
+        return text
+    return "".join(
+        ascii(character)[1:-1] if unicodedata.category(character) in ("Cc", "Cf") else character
+        for character in text
     )
 
 

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from w2v_cli.recipe import Recipe
+from w2v_cli.report import printable as printable
 
 
 def print_json(value: Any) -> None:
@@ -44,16 +45,6 @@ def print_table(rows: Sequence[Sequence[str]], alignments: str) -> None:
 
 def count_text(count: int | None) -> str:
     return "-" if count is None else f"{count:,}"
-
-
-def printable(text: str) -> str:
-    """With control characters spelled out, so that a corpus word cannot steer the terminal."""
-    if text.isprintable():
-        return text
-    return "".join(
-        ascii(character)[1:-1] if unicodedata.category(character) in ("Cc", "Cf") else character
-        for character in text
-    )
 
 
 @lru_cache(maxsize=1 << 16)
