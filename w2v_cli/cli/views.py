@@ -1,0 +1,100 @@
+"""`w2v plot` and `explore`."""
+
+from dataclasses import asdict
+from threading import Thread
+from typing import Annotated
+
+import typer
+
+from w2v_cli.cli.model_options import MemberName, ModelPath, open_model
+from w2v_cli.cli.options import AsJson, Output
+from w2v_cli.cli.printing import print_json
+from w2v_cli.errors import W2VError
+from w2v_cli.report import log
+from w2v_cli.workdir import WorkFolder
+
+
+def plot(
+    folder: WorkFolder,
+    words: Annotated[list[str] | None, typer.Argument(help="Words or expressions.")] = None,
+    output: Output = None,
+    neighbours: Annotated[
+        int,
+        typer.Option(
+            "--neighbours", "--neighbors", "-n", help="Add this many of each word's nearest."
+        ),
+    ] = 0,
+    arrows: Annotated[
+        bool, typer.Option("--arrows", help="Take the words in pairs, and join each by an arrow.")
+    ] = False,
+    analogy: Annotated[
+        bool, typer.Option("--analogy", help="Take three words, and draw A - B + C and its answer.")
+    ] = False,
+    loss: Annotated[bool, typer.Option("--loss", help="Draw the training curve instead.")] = False,
+    font: Annotated[
+        str | None, typer.Option(help="A font file or family. Default: one that fits the labels.")
+    ] = None,
+    model_file: ModelPath = None,
+    member: MemberName = None,
+    as_json: AsJson = False,
+) -> None:
+    """Draw a 2-D map of words, or the training curve.
+
+    The output's name ends in .png, .svg, .pdf or .html. By default it is map.png or loss.png in
+    the work folder.
+
+    \b
+    Example:
+      w2v plot 研究 电脑 雅典 数学 数学家 学院 函数 定理 实数 复数 -o map.png
+      w2v plot 数学 音乐 足球 --neighbours 8 -o map.html
+      w2v plot 中国 北京 法国 巴黎 日本 东京 --arrows
+      w2v plot --loss
+    """
+    from w2v_cli.views import plotting
+
+    if loss and (words or neighbours or arrows or analogy):
+        raise W2VError("--loss draws the training curve, not a map. Give it no words.")
+    if not loss and not words:
+        raise W2VError("Name the words to draw, as in `w2v plot 数学 物理 音乐`, or use --loss.")
+    model = open_model(folder, model_file, member)
+    output = output or folder.root / ("loss.png" if loss else "map.png")
+    if not words:
+        drawn: object = plotting.plot_loss(model, output, font=font)
+    else:
+        word_map = plotting.plot(
+            model, words, output, neighbours=neighbours, arrows=arrows, analogy=analogy, font=font
+        )
+        drawn = asdict(word_map) | {"points": [point._asdict() for point in word_map.points]}
+    if as_json:
+        print_json(drawn)
+
+
+def explore(
+    folder: WorkFolder,
+    port: Annotated[
+        int | None, typer.Option(help="0 takes any free one. Default: 8642 if it is free.")
+    ] = None,
+    open_page: Annotated[bool, typer.Option("--open", help="Open it in the browser.")] = False,
+    model_file: ModelPath = None,
+    member: MemberName = None,
+) -> None:
+    """Serve a page for exploring the model, to this machine only.
+
+    \b
+    Example:
+      w2v explore --open
+    """
+    import webbrowser
+
+    from w2v_cli.views.server import serve
+
+    model = open_model(folder, model_file, member)
+
+    def announce(address: str) -> None:
+        log.info("Exploring %s. Press Ctrl-C to stop.", model.path)
+        print(address, flush=True)
+        if open_page:
+            # A browser in the terminal returns only when it is closed, and needs us to answer.
+            Thread(target=webbrowser.open, args=[address], daemon=True).start()
+
+    serve(model, port, announce)

@@ -1,0 +1,183 @@
+"""The explorer's pages. An address holds the whole query, so every page can be linked to."""
+
+import mimetypes
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from flask import Flask, Response, jsonify, request
+
+from w2v_cli.errors import W2VError
+from w2v_cli.vectors.lexicon import UnknownWord
+from w2v_cli.vectors.model import Model, Neighbour
+from w2v_cli.views.map_picture import draw_map
+from w2v_cli.views.pages import PageWriter, render
+from w2v_cli.views.word_map import WordMap, anchor_for, map_analogy, map_anchors, map_words
+
+MOST_NEIGHBOURS = 500
+LONGEST_QUERY = 10_000
+
+_SUGGESTIONS = 8
+_EXAMPLES = 24
+_ANSWERS_ON_THE_MAP = 5
+_LAYOUTS = {"wide": (720, 560), "narrow": (340, 460)}
+# A map that had to grow by more than this scrolls, since shrunk to fit it could not be read.
+_MOST_SHRINKING = 1.3
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
+    # Or another site could tell from an error whether the model holds a word.
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    # The same address may serve another model tomorrow.
+    "Cache-Control": "no-cache",
+}
+
+
+@dataclass(frozen=True)
+class Result:
+    title: str
+    word_map: WordMap
+    neighbours: list[Neighbour] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def create_app(model: Model) -> Flask:
+    # The Windows registry may call these plain text, which a browser then refuses.
+    mimetypes.add_type("text/javascript", ".js")
+    mimetypes.add_type("text/css", ".css")
+    app = Flask(__name__)
+    # Under any other name, the visitor is a page whose own name was pointed at this machine.
+    app.config["TRUSTED_HOSTS"] = ["localhost", "127.0.0.1"]
+
+    @app.get("/")
+    def similar() -> tuple[str, int]:
+        return _page(model, "similar", _similar)
+
+    @app.get("/analogy")
+    def analogy() -> tuple[str, int]:
+        return _page(model, "analogy", _analogy)
+
+    @app.get("/map")
+    def map_() -> tuple[str, int]:
+        return _page(model, "map", _map)
+
+    @app.get("/suggest")
+    def suggest() -> Response:
+        prefix = request.args.get("q", "")
+        words = model.suggest(prefix, _SUGGESTIONS) if 0 < len(prefix) <= LONGEST_QUERY else []
+        return jsonify([{"word": word, "count": model.count(word)} for word in words])
+
+    @app.get("/theme.css")
+    def theme() -> Response:
+        return Response(render("theme.css"), mimetype="text/css")
+
+    @app.after_request
+    def add_headers(response: Response) -> Response:
+        response.headers.update(_HEADERS)
+        return response
+
+    return app
+
+
+def _page(model: Model, view: str, answer: Callable[[Model], Result | None]) -> tuple[str, int]:
+    shown: dict[str, Any] = {"result": None, "pictures": {}, "problem": None, "respellings": {}}
+    status = 200
+    try:
+        shown["result"] = result = answer(model)
+        if result is None:
+            shown["examples"] = _examples(model)
+        elif result.word_map.points:
+            shown["pictures"] = {
+                layout: draw_map(result.word_map, PageWriter.measure, *size)
+                for layout, size in _LAYOUTS.items()
+            }
+            shown["crowded"] = [
+                layout
+                for layout, picture in shown["pictures"].items()
+                if picture.width > _LAYOUTS[layout][0] * _MOST_SHRINKING
+            ]
+    except UnknownWord as error:
+        status, shown["problem"] = 404, str(error.absence._replace(suggestions=[]))
+        shown["respellings"] = {
+            word: _respelled(error.absence.word, word) for word in error.absence.suggestions
+        }
+    except W2VError as error:
+        status, shown["problem"] = 400, str(error)
+    asked = request.args.to_dict()
+    page = render(f"{view}.html", view=view, model=model, asked=asked, path=request.path, **shown)
+    return page, status
+
+
+def _similar(model: Model) -> Result | None:
+    if not (text := _typed(model, "q")):
+        return None
+    anchor = anchor_for(model, text, group=1)
+    [found] = model.most_similar_batch([anchor.query], topn=_number("topn", 20, least=1))
+    word_map = map_anchors(model, [anchor._replace(neighbours=found)])
+    points = [point._replace(group=int(point.asked)) for point in word_map.points]
+    notes = _composed(model, [entry.word for entry in anchor.query.entries])
+    return Result(anchor.word, replace(word_map, points=points), found, notes)
+
+
+def _analogy(model: Model) -> Result | None:
+    a, b, c = words = [_typed(model, name) for name in "abc"]
+    if not any(words):
+        return None
+    if not all(words):
+        raise W2VError("An analogy takes three words. Fill in all three boxes.")
+    method: Any = request.args.get("method", "add")
+    found = model.analogy(a, b, c, topn=_number("topn", 10, least=1), method=method)
+    word_map = map_analogy(model, words, found[:_ANSWERS_ON_THE_MAP])
+    return Result(f"{a} − {b} + {c}", word_map, found, _composed(model, words))
+
+
+def _map(model: Model) -> Result | None:
+    words = [
+        word
+        for chunk in _typed(model, "words").split()
+        for word in ([chunk] if chunk in model else re.findall("[^,，、]+", chunk))
+    ]
+    if not words:
+        return None
+    neighbours = _number("neighbours", 0, least=0)
+    word_map = map_words(model, words, neighbours, arrows="arrows" in request.args)
+    notes = [f"Left out: {reason}" for reason in word_map.left_out.values()]
+    return Result(" ".join(words), word_map, notes=notes)
+
+
+def _typed(model: Model, name: str) -> str:
+    text = request.args.get(name, "")
+    if len(text) > LONGEST_QUERY:
+        raise W2VError(f"A query holds at most {LONGEST_QUERY:,} characters. Shorten it.")
+    return text if text and text in model else text.strip()
+
+
+def _number(name: str, default: int, least: int) -> int:
+    if not request.args.get(name):
+        return default
+    value = request.args.get(name, type=int)
+    if value is None or not least <= value <= MOST_NEIGHBOURS:
+        raise W2VError(f"Ask for a whole number of words from {least} to {MOST_NEIGHBOURS}.")
+    return value
+
+
+def _composed(model: Model, words: list[str]) -> list[str]:
+    absences = filter(None, map(model.why_missing, words))
+    return [f"{absence} Its vector is composed from its characters." for absence in absences]
+
+
+def _respelled(wrong: str, right: str) -> dict[str, str]:
+    """The query that was asked, with one word put right."""
+    whole_word = re.compile(rf"(?<!\S){re.escape(wrong)}(?!\S)")
+    return {
+        name: whole_word.sub(lambda _: right, text) if name in ("q", "a", "b", "c") else text
+        for name, text in request.args.items()
+    }
+
+
+def _examples(model: Model) -> list[str]:
+    """Common words, from past the very commonest, which say little."""
+    common = model.words[min(100, len(model) // 10) : 3000]
+    common = [word for word in common if len(word) > 1 and word.isalpha()] or common
+    return common[:: max(1, len(common) // _EXAMPLES)][:_EXAMPLES]

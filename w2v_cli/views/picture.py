@@ -1,0 +1,56 @@
+"""A picture as plain shapes, which either matplotlib or the HTML template draws.
+
+Lengths are CSS pixels, from the top left corner. Colours are names from `theme.COLOURS`.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+Place = tuple[float, float]
+Align = Literal["start", "middle", "end"]
+Measure = Callable[[str], float]
+"""A text's width, as a multiple of its font size."""
+
+# From the middle of a line of text down to its baseline, as a multiple of the font size.
+_BASELINE = 0.36
+
+
+class Dot(NamedTuple):
+    x: float
+    y: float
+    radius: float
+    colour: str
+
+
+class Line(NamedTuple):
+    places: list[Place]
+    colour: str
+    width: float
+    opacity: float = 1.0
+
+
+class Text(NamedTuple):
+    """`y` is the middle of the line. `word` is set where the text stands for one."""
+
+    x: float
+    y: float
+    text: str
+    size: float
+    colour: str
+    align: Align = "start"
+    word: str | None = None
+
+    @property
+    def baseline(self) -> float:
+        return self.y + _BASELINE * self.size
+
+
+@dataclass
+class Picture:
+    title: str
+    width: int
+    height: int
+    lines: list[Line] = field(default_factory=list)
+    dots: list[Dot] = field(default_factory=list)
+    texts: list[Text] = field(default_factory=list)
