@@ -1,5 +1,7 @@
 """The `w2v` command: finds the subcommand, and turns faults into short messages."""
 
+import atexit
+import gc
 import importlib
 import io
 import logging
@@ -79,6 +81,9 @@ def run(arguments: list[str]) -> None:
 
 
 def main() -> None:
+    # Looking for cycles among freshly imported modules, and again at exit, is a seventh of a query.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
