@@ -4,7 +4,9 @@ import re
 import unicodedata
 from functools import cache, lru_cache
 
-HAN = "〇々\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
+from w2v_cli import subwords
+
+HAN = f"〇々{subwords.HAN}"
 HANGUL = "\uac00-\ud7a3"
 COMMON_PUNCTUATION = "，。、“”：；（）《》「」！？"
 # Stands in for a word that was set aside. `normalise` leaves none in the text.

@@ -119,10 +119,10 @@ def _is_particle(place: Place, before: str) -> bool:
 
 def _in_name(place: Place) -> bool:
     text, converted, at = place
+    if converted[at] == text[at] != opencc_converter(SIMPLIFY)(text[at : at + _WORD_REACH])[0]:
+        return True  # As in 樊於期. OpenCC's names that start with it also catch 位於倫敦.
     known = standard_jieba().has_word
     near = (converted[at - 1 : at] or " ") + text[at] + converted[at + 1 : at + 3]
-    if converted[at] == text[at] and known(near[:3].replace(text[at], _NEARLY_ALWAYS[text[at]])):
-        return True  # Both know the name, and OpenCC spells it right: 樊於期.
     if not any(map(known, (near[:2], near[:3], near[1:3], near[1:]))):
         return False
     before, after = place.neighbours()

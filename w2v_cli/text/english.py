@@ -5,7 +5,7 @@ import re
 from w2v_cli.text.characters import STAND_IN, word_pattern
 from w2v_cli.text.rules import Rules
 
-_POSSESSIVE = re.compile(r"'s\b(?<=\w's)")
+_POSSESSIVE = re.compile(rf"'s\b(?<=[\w{STAND_IN}]'s)")
 
 
 class EnglishSegmenter:

@@ -50,6 +50,9 @@ class Tokeniser:
             if not self._segmenter.learn(word, frequency) and frequency != 0
         )
 
+    def __reduce__(self) -> tuple[type["Tokeniser"], tuple[Rules]]:
+        return Tokeniser, (self.rules,)  # The segmenters themselves cannot be pickled.
+
     @classmethod
     def of(cls, settings: SegmentSettings) -> "Tokeniser":
         return cls(Rules.of(settings))

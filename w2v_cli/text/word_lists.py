@@ -5,13 +5,14 @@ from pathlib import Path
 
 from w2v_cli.errors import W2VError
 from w2v_cli.reading import read_lines
+from w2v_cli.report import log
 from w2v_cli.text.characters import HAN, HANGUL
 
 _PACKAGE = Path(__file__).parents[1]
 _WITH_FREQUENCY = re.compile(r"(.+?)[\s,;]+([0-9]{1,15})(?:[\s,;]+[A-Za-z_-]+)?")
 # Without a frequency, the last word of `new york` must not pass for a part-of-speech tag.
 _WITH_TAG = re.compile(
-    rf"(.*[{HAN}])\s+[a-z]+|(.*[{HANGUL}])\s+[A-Z]{{2,3}}|(.+?)(?:\t+[A-Za-z]+|\s+(?:n[rstzx]?|eng))"
+    rf"(.*[{HAN}])[\s,;]+[a-z]+|(.*[{HANGUL}])[\s,;]+[A-Z]{{2,3}}|(.+?)(?:\t+[A-Za-z]+|\s+(?:n[rstzx]?|eng))"
 )
 
 
@@ -28,8 +29,10 @@ def read_entries(path: Path, encoding: str | None) -> list[str]:
         lines = read_lines(path, encoding and "utf-8")
     except W2VError:
         lines = read_lines(path, encoding)
-    entries = (line.strip() for line in lines)
-    return [entry for entry in entries if entry and not entry.startswith("# ")]
+    entries = [entry for entry in map(str.strip, lines) if entry and not entry.startswith("# ")]
+    if not entries:
+        log.warning("%s holds no words.", path)
+    return entries
 
 
 def read_user_words(path: Path, encoding: str | None) -> dict[str, int | None]:
