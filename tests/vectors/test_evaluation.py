@@ -27,6 +27,7 @@ def noisy():
     return model_of([f"{side}{n}" for n in range(400) for side in "ab"], vectors.reshape(800, 12))
 
 
+@pytest.mark.filterwarnings("ignore:Call to deprecated")
 def test_analogy_scores_are_gensims(noisy, monkeypatch):
     monkeypatch.setattr(evaluation, "_BLOCK_ROWS", 50)
     monkeypatch.setattr(evaluation, "_QUESTIONS_PER_PASS", 200)

@@ -3,9 +3,11 @@ import pytest
 
 from tests.vectors.helpers import MEANINGS, MODEL, in_gensim, model_of, random_model, saved, school
 from w2v_cli.errors import W2VError
+from w2v_cli.recipe import Recipe
 from w2v_cli.vectors import search
 from w2v_cli.vectors.expressions import signed_words
 from w2v_cli.vectors.model import load
+from w2v_cli.vectors.model_file import ModelFile
 
 
 @pytest.fixture
@@ -27,6 +29,7 @@ def test_a_case_worked_by_hand(model):
     assert list(model) == list(MEANINGS)
 
 
+@pytest.mark.filterwarnings("ignore:Call to deprecated")
 def test_answers_are_gensims():
     model = random_model(3000, 24)
     keyed = in_gensim(model)
@@ -42,6 +45,7 @@ def test_answers_are_gensims():
 @pytest.mark.parametrize("topn", [1, 7, 1000])
 def test_a_batch_gives_each_querys_own_answer(monkeypatch, topn):
     monkeypatch.setattr(search, "BLOCK_ROWS", 32)
+    monkeypatch.setattr(search, "_QUERIES_WORTH_A_THREAD", 5)
     monkeypatch.setattr(search, "_SCORES_AT_ONCE", 500)
     model = random_model(300, 8)
     queries = [*model.words[::9], "词1 - 词2 + 词3"]
@@ -141,3 +145,10 @@ def test_expressions(query, terms):
 def test_an_unfinished_expression_is_refused(model, query):
     with pytest.raises(W2VError, match="lacks a word"):
         model.most_similar(query)
+
+
+def test_every_float16_is_widened_exactly():
+    halves = np.arange(1 << 16, dtype=np.uint16).view(np.float16)
+    halves = halves[np.isfinite(halves)][None]
+    model = saved(ModelFile(b"a\n", halves, Recipe("import")))
+    assert model.vectors.tobytes() == halves.astype(np.float32).tobytes()

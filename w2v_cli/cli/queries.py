@@ -169,6 +169,8 @@ def _answers(
     model: "Model", texts: Iterable[str], topn: int, failures: list[str] | None
 ) -> Iterator[_Answer]:
     """Given `failures`, a query with no answer is reported and noted there, and the rest go on."""
+    from w2v_cli.vectors.lexicon import UnknownWord
+
     texts = iter(texts)
     while batch := list(islice(texts, max(1, _NEIGHBOURS_PER_BATCH // max(topn, 10)))):
         asked = []
@@ -178,7 +180,8 @@ def _answers(
             except W2VError as error:
                 if failures is None:
                     raise
-                log.error("%s", printable(str(error)))
+                unknown = error.absence if isinstance(error, UnknownWord) else None
+                log.error(printable(unknown.nth_message(len(failures)) if unknown else str(error)))
                 failures.append(text)
         found = model.most_similar_batch([query for _, query in asked], topn=topn)
         for (text, query), neighbours in zip(asked, found, strict=True):

@@ -69,7 +69,7 @@ def recognise(head: bytes, name: str) -> Layout:
         dim = dim if header else _binary_dim(body)
         if dim:
             return Layout(True, dim, promised, first_line)
-    elif header and usual > dim:
+    elif header and usual > dim and dim not in widths:
         raise W2VError(
             f"The header of {name} promises {dim:,} numbers a word, but its rows hold {usual:,}. "
             "Mend its first line."

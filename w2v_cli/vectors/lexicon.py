@@ -1,7 +1,9 @@
 """From a word as someone typed it to the model's row, or to the reason that there is none."""
 
-from functools import cached_property
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
@@ -17,20 +19,28 @@ if TYPE_CHECKING:
 Reason = Literal["stopword", "rare", "split", "unseen", "absent"]
 
 _SUGGESTIONS = 5
+_WORDS_WORTH_RESPELLING = 20
 _CANDIDATES_PER_PIECE = 100
 _LONGEST_WORD_TO_RESPELL = 50
 
 
-class Absence(NamedTuple):
+@dataclass(frozen=True)
+class Absence:
     """Why a word has no row. `absent` is for a model that does not know its corpus's words."""
 
     word: str
     reason: Reason
     occurrences: int
     parts: list[str]
-    suggestions: list[str]
+    _suggest: Callable[[], list[str]] = field(repr=False, compare=False)
 
-    def __str__(self) -> str:
+    @cached_property
+    def suggestions(self) -> list[str]:
+        """Sought only when asked for, since that takes longer than a query."""
+        return self._suggest()
+
+    @property
+    def explanation(self) -> str:
         times = "once" if self.occurrences == 1 else f"{self.occurrences:,} times"
         cause = {
             "stopword": ": it is a stopword. Segment with --no-stopwords to keep it.",
@@ -40,8 +50,15 @@ class Absence(NamedTuple):
             "unseen": ": it was never seen in the corpus.",
             "absent": ".",
         }[self.reason]
+        return f"{self.word or 'The empty word'} is not in the model{cause}"
+
+    def __str__(self) -> str:
         near = f" Near spellings: {', '.join(self.suggestions)}." if self.suggestions else ""
-        return f"{self.word or 'The empty word'} is not in the model{cause}{near}"
+        return self.explanation + near
+
+    def nth_message(self, earlier: int) -> str:
+        """For a word that comes after `earlier` others. Nobody reads a long list's spellings."""
+        return str(self) if earlier < _WORDS_WORTH_RESPELLING else self.explanation
 
 
 class UnknownWord(W2VError, KeyError):
@@ -81,7 +98,7 @@ class Lexicon:
             reason, parts = "split", found
         else:
             reason = "unseen" if self._file.rare else "absent"
-        return Absence(word, reason, occurrences, parts, self._near_spellings(normal))
+        return Absence(word, reason, occurrences, parts, partial(self._near_spellings, normal))
 
     def composed(self, word: str) -> Floats | None:
         """The mean of the word's known parts, if most are known: nonsense has a few by chance."""
@@ -132,6 +149,7 @@ class Lexicon:
             for piece in (word, word[:-1], word[1:], word[:half], word[-half:])
             if piece
             for candidate in self.words.containing(piece, _CANDIDATES_PER_PIECE)
+            if candidate.isprintable()
         )
         matcher = SequenceMatcher(b=word)
         # One wrong character is half of a Chinese word, but letters match by chance.

@@ -38,11 +38,11 @@ class Matrix:
         return len(self.stored)
 
     def rows(self, rows: Rows) -> Floats:
-        values = self.stored[rows].astype(np.float32, copy=False)
+        values = _widened(self.stored[rows])
         return values if self.scales is None else values * self.scales[rows][:, None]
 
     def unit_rows(self, rows: Rows) -> Floats:
-        return _divided(self.stored[rows], self.norms[rows][:, None])
+        return _divided(_widened(self.stored[rows]), self.norms[rows][:, None])
 
     def cosines(self, directions: Floats) -> Floats:
         """Of a few unit vectors with every row: one pass over the file, and no copy of it."""
@@ -50,8 +50,7 @@ class Matrix:
         step = len(self) if self.stored.dtype == np.float32 else BLOCK_ROWS
         with np.errstate(all="ignore"):
             for span in spans(len(self), step):
-                block = self.stored[span].astype(np.float32, copy=False)
-                products[:, span] = directions @ block.T
+                products[:, span] = directions @ _widened(self.stored[span]).T
             cosines = _divided(products, self.norms)
         self.check_cosines(cosines)
         return cosines
@@ -66,6 +65,18 @@ class Matrix:
             norms, stored = row_norms(self.stored[rows]), self.norms[rows]
             if not (abs(norms - stored) <= 1e-5 * stored).all():
                 raise damaged(self.path, "its vectors have changed")
+
+
+def _widened(values: Array) -> Floats:
+    if values.dtype != np.float16:
+        return values.astype(np.float32, copy=False)
+    # Several times faster than numpy's cast: move the bits into place, then mend the exponent.
+    bits = values.view(np.int16).astype(np.int32)
+    bits <<= 13
+    bits &= ~0x70000000
+    floats = bits.view(np.float32)
+    floats *= np.float32(2.0**112)
+    return floats
 
 
 def _divided(values: Array, norms: Array) -> Floats:

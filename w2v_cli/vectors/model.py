@@ -1,5 +1,6 @@
 """A model, open for queries."""
 
+import itertools
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -62,6 +63,7 @@ class Model:
         norms = row_norms(vectors) if norms is None else norms
         self.matrix = Matrix(vectors, norms, self.file.scales, path)
         self._lexicon = Lexicon(self.file)
+        self._composed_so_far = itertools.count()
 
     def __repr__(self) -> str:
         return f"<Model {self.path.name}: {len(self):,} words, {self.dim} dimensions>"
@@ -132,7 +134,8 @@ class Model:
         absence = self._lexicon.absence(word)
         if (vector := self._lexicon.composed(word)) is None:
             raise UnknownWord(absence)
-        log.warning("%s\nUsing a vector composed from its characters.", absence)
+        why = absence.nth_message(next(self._composed_so_far))
+        log.warning("%s\nUsing a vector composed from its characters.", why)
         return Entry(word, vector, None, absence)
 
     def query(self, positive: str | Iterable[str], negative: str | Iterable[str] = ()) -> Query:

@@ -1,5 +1,7 @@
 """Exact nearest neighbours, and the two ways to score an analogy."""
 
+import threading
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -12,6 +14,7 @@ Ranking = tuple[NDArray[np.intp], Floats]
 """Rows and their scores, best first: one line for each query."""
 
 _FEW_QUERIES = 4
+_QUERIES_WORTH_A_THREAD = 256
 _SCORES_AT_ONCE = 1 << 21
 _MUL_EPSILON = 1e-6  # gensim's, so that the scores can be compared
 
@@ -39,11 +42,33 @@ def nearest(matrix: Matrix, directions: Floats, count: int) -> Ranking:
     """The `count` rows of highest cosine with each unit vector. Of equals, the first."""
     if len(directions) <= _FEW_QUERIES:
         return best_of(matrix.cosines(directions), count)
-    count = min(count, len(matrix))
+    from concurrent.futures import ThreadPoolExecutor
+
+    from threadpoolctl import ThreadpoolController
+
+    # BLAS would share out only the products. Threads of our own share the selection too.
+    blas = ThreadpoolController().select(user_api="blas")
+    cores = max((library["num_threads"] for library in blas.info()), default=1)
+    threads = max(1, min(cores, len(directions) // _QUERIES_WORTH_A_THREAD))
+    stop = threading.Event()
+    with blas.limit(limits=cores // threads), ThreadPoolExecutor(threads) as pool:
+        try:
+            work = partial(_nearest_by_blocks, matrix, min(count, len(matrix)), stop)
+            rows, scores = zip(*pool.map(work, np.array_split(directions, threads)), strict=True)
+        finally:
+            stop.set()  # Or Ctrl-C would wait for the whole search.
+    return np.concatenate(rows), np.concatenate(scores)
+
+
+def _nearest_by_blocks(
+    matrix: Matrix, count: int, stop: threading.Event, directions: Floats
+) -> Ranking:
     rows = np.empty((len(directions), count), np.intp)
     scores = np.empty((len(directions), count), np.float32)
     step = max(BLOCK_ROWS, 8 * count)
     for span in spans(len(matrix), step):
+        if stop.is_set():
+            break
         with np.errstate(all="ignore"):
             block = matrix.unit_rows(span).T
             for part in spans(len(directions), max(1, _SCORES_AT_ONCE // step)):

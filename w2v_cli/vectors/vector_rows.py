@@ -114,7 +114,7 @@ def _parse_line(line: bytes, dim: int, place: str) -> tuple[bytes, Floats]:
     fields = line.rstrip(b" \r").rsplit(b" ", dim)
     while b"" in fields[1:]:
         fields = [fields[0], *filter(None, fields[1:])]
-        fields[:1] = fields[0].rsplit(b" ", dim + 1 - len(fields))
+        fields[:1] = fields[0].rstrip(b" ").rsplit(b" ", dim + 1 - len(fields))
     try:
         with np.errstate(over="ignore"):
             vector = np.array(list(map(float, fields[1:])), np.float32)
