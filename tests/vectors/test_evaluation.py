@@ -70,6 +70,7 @@ def test_analogies_by_section(text, encoding):
     "text",
     [
         PAIRS,
+        PAIRS.replace("9.5", "９．５"),
         "# 说明\n" + PAIRS.replace("\t", "  "),
         "Word 1,Word 2,Human (mean)\n" + PAIRS.replace("\t", ",").replace("大学", '"大学"'),
         "标题;;\n;;\n" + PAIRS.replace("\t", ";").replace(".", ","),
@@ -87,6 +88,11 @@ def test_pairs_worked_by_hand(text):
         ("一段文字\n", "not a test set"),
         (ANALOGIES + "男 女 王子\n", "line 7"),
         (PAIRS + "男\t女\tnan\n", "line 6"),
+        ("词\t词\t分\n男\t女\tn/a\n" + PAIRS, "line 2"),
+        (
+            "词\t词\t分\t注\n" + PAIRS.replace("\n", ".5\t好\n").replace(".5.5", ".5"),
+            "not a test set",
+        ),
     ],
 )
 def test_faulty_sets_are_named(w2v, text, cause):

@@ -180,7 +180,7 @@ def _answers(
             except W2VError as error:
                 if failures is None:
                     raise
-                unknown = error.absence if isinstance(error, UnknownWord) else None
+                unknown = error if isinstance(error, UnknownWord) else None
                 log.error(printable(unknown.nth_message(len(failures)) if unknown else str(error)))
                 failures.append(text)
         found = model.most_similar_batch([query for _, query in asked], topn=topn)

@@ -1,9 +1,7 @@
 """From a word as someone typed it to the model's row, or to the reason that there is none."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from functools import cached_property, partial
-from typing import TYPE_CHECKING, Literal
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 
@@ -24,23 +22,16 @@ _CANDIDATES_PER_PIECE = 100
 _LONGEST_WORD_TO_RESPELL = 50
 
 
-@dataclass(frozen=True)
-class Absence:
+class Absence(NamedTuple):
     """Why a word has no row. `absent` is for a model that does not know its corpus's words."""
 
     word: str
     reason: Reason
     occurrences: int
     parts: list[str]
-    _suggest: Callable[[], list[str]] = field(repr=False, compare=False)
+    suggestions: list[str]
 
-    @cached_property
-    def suggestions(self) -> list[str]:
-        """Sought only when asked for, since that takes longer than a query."""
-        return self._suggest()
-
-    @property
-    def explanation(self) -> str:
+    def __str__(self) -> str:
         times = "once" if self.occurrences == 1 else f"{self.occurrences:,} times"
         cause = {
             "stopword": ": it is a stopword. Segment with --no-stopwords to keep it.",
@@ -50,24 +41,27 @@ class Absence:
             "unseen": ": it was never seen in the corpus.",
             "absent": ".",
         }[self.reason]
-        return f"{self.word or 'The empty word'} is not in the model{cause}"
-
-    def __str__(self) -> str:
         near = f" Near spellings: {', '.join(self.suggestions)}." if self.suggestions else ""
-        return self.explanation + near
-
-    def nth_message(self, earlier: int) -> str:
-        """For a word that comes after `earlier` others. Nobody reads a long list's spellings."""
-        return str(self) if earlier < _WORDS_WORTH_RESPELLING else self.explanation
+        return f"{self.word or 'The empty word'} is not in the model{cause}{near}"
 
 
 class UnknownWord(W2VError, KeyError):
-    def __init__(self, absence: Absence) -> None:
-        super().__init__(absence)
-        self.absence = absence
+    """Seeks near spellings only when it is shown, since that takes longer than a query."""
+
+    def __init__(self, bare: Absence, lexicon: "Lexicon") -> None:
+        super().__init__(bare.word)
+        self._bare, self._lexicon = bare, lexicon
+
+    @cached_property
+    def absence(self) -> Absence:
+        return self._lexicon.with_suggestions(self._bare)
 
     def __str__(self) -> str:
         return str(self.absence)
+
+    def nth_message(self, earlier: int) -> str:
+        """For a word that comes after `earlier` others. Nobody reads a long list's spellings."""
+        return str(self if earlier < _WORDS_WORTH_RESPELLING else self._bare)
 
 
 class Lexicon:
@@ -98,7 +92,10 @@ class Lexicon:
             reason, parts = "split", found
         else:
             reason = "unseen" if self._file.rare else "absent"
-        return Absence(word, reason, occurrences, parts, partial(self._near_spellings, normal))
+        return Absence(word, reason, occurrences, parts, [])
+
+    def with_suggestions(self, absence: Absence) -> Absence:
+        return absence._replace(suggestions=self._near_spellings(self._normal(absence.word)))
 
     def composed(self, word: str) -> Floats | None:
         """The mean of the word's known parts, if most are known: nonsense has a few by chance."""

@@ -34,7 +34,6 @@ class Entry(NamedTuple):
     word: str
     vector: Floats
     row: int | None
-    absence: Absence | None = None
 
     @property
     def composed(self) -> bool:
@@ -112,7 +111,7 @@ class Model:
         return None if row is None or self.counts is None else int(self.counts[row])
 
     def why_missing(self, word: str) -> Absence | None:
-        return None if word in self else self._lexicon.absence(word)
+        return None if word in self else self._unknown(word).absence
 
     def can_compose(self, word: str) -> bool:
         """Whether a missing word would get a vector from its characters."""
@@ -131,12 +130,12 @@ class Model:
         if (row := self.row(word)) is not None:
             self.matrix.check_rows([row])
             return Entry(self._lexicon.words[row], self.matrix.rows([row])[0], row)
-        absence = self._lexicon.absence(word)
+        unknown = self._unknown(word)
         if (vector := self._lexicon.composed(word)) is None:
-            raise UnknownWord(absence)
-        why = absence.nth_message(next(self._composed_so_far))
+            raise unknown
+        why = unknown.nth_message(next(self._composed_so_far))
         log.warning("%s\nUsing a vector composed from its characters.", why)
-        return Entry(word, vector, None, absence)
+        return Entry(word, vector, None)
 
     def query(self, positive: str | Iterable[str], negative: str | Iterable[str] = ()) -> Query:
         """The sum of unit vectors. A string may be an expression: `"王子 - 男 + 女"`."""
@@ -201,6 +200,9 @@ class Model:
         self.matrix.check_rows(slice(None))
         with whole_path(Path(path)) as draft:
             write_model(draft, self.file)
+
+    def _unknown(self, word: str) -> UnknownWord:
+        return UnknownWord(self._lexicon.absence(word), self._lexicon)
 
     def _terms(self, words: str | Iterable[str]) -> list[tuple[int, str]]:
         if isinstance(words, str):

@@ -1,7 +1,8 @@
 """Numbers to and from text in compiled loops, for files large enough to repay loading numba."""
 
+from collections.abc import Callable
 from itertools import pairwise
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numba import njit
@@ -16,8 +17,14 @@ _SPACE, _NEWLINE, _RETURN, _PLUS, _MINUS, _POINT, _ZERO, _E = b" \n\r+-.0e"
 _LOWER_CASE_BIT = 32
 _DIGITS = 9  # The fewest that tell every two float32 values apart.
 _LONGEST_NUMBER = len(" -0.000123456789")
-# Without `_nrt`, counting references to the text takes as long as reading it.
-_INLINED: dict[str, Any] = {"forceinline": True, "error_model": "numpy", "_nrt": False}
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+def _inlined(function: _Function) -> _Function:
+    # With `_nrt` on, counting references to the text takes as long as reading it.
+    options: dict[str, Any] = {"forceinline": True, "error_model": "numpy", "_nrt": False}
+    return cast(_Function, njit(function, cache=True, **options))
 
 
 def parse_rows(block: bytes, dim: int) -> tuple[list[bytes | None], Floats]:
@@ -44,7 +51,7 @@ def format_rows(vectors: Floats, separator: bytes) -> list[bytes]:
     return [whole[start : end - 1] for start, end in pairwise(starts)]
 
 
-@njit(cache=True, **_INLINED)
+@_inlined
 def _digits(text: Bytes, at: int, value: float) -> tuple[int, float]:
     while _ZERO <= text[np.uint64(at)] < _ZERO + 10:  # An unsigned index needs no wrap-around test.
         value = value * 10 + (text[np.uint64(at)] - _ZERO)
@@ -52,7 +59,7 @@ def _digits(text: Bytes, at: int, value: float) -> tuple[int, float]:
     return at, value
 
 
-@njit(cache=True, **_INLINED)
+@_inlined
 def _number(text: Bytes, at: int) -> tuple[int, float]:
     """Where the number ends, and its value or NaN. The line's newline stops every loop."""
     negative = text[at] == _MINUS
@@ -101,7 +108,7 @@ def _parse(text: Bytes, ends: NDArray[np.intp], vectors: Floats, words: NDArray[
             words[line, 1] = start
 
 
-@njit(cache=True, **_INLINED)
+@_inlined
 def _put(text: Bytes, at: int, value: int, width: int) -> int:
     """Write the last `width` digits of `value`."""
     rest = np.uint64(value)
@@ -111,7 +118,7 @@ def _put(text: Bytes, at: int, value: int, width: int) -> int:
     return at + width
 
 
-@njit(cache=True, **_INLINED)
+@_inlined
 def _put_number(text: Bytes, at: int, value: float) -> int:
     text[at] = _MINUS
     at += int(np.signbit(value))
@@ -146,7 +153,7 @@ def _put_number(text: Bytes, at: int, value: float) -> int:
     return at
 
 
-@njit(cache=True, **_INLINED)
+@_inlined
 def _shifted(size: float, shift: int) -> float:
     return float(size * _POWERS[shift] if shift >= 0 else size / _POWERS[-shift])
 

@@ -2,6 +2,7 @@
 
 import csv
 import math
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
@@ -9,6 +10,7 @@ from pathlib import Path
 
 from w2v_cli.errors import W2VError
 from w2v_cli.reading import read_lines
+from w2v_cli.report import log
 
 _LINES_SAMPLED = 500
 _FORMS = "four words (an analogy) or two words and a rating"
@@ -39,18 +41,22 @@ def read_question_set(path: Path, encoding: str | None = None) -> QuestionSet:
     table = [_fields(line, mark, path) for line in lines]
     marks = ":" if any(row[0].startswith(":") for row in table if row) else ":#"
     kinds = Counter(filter(None, map(_kind, table)))
-    if not kinds:
+    if 3 * kinds.total() <= sum(len(row) > 2 and row[0][0] not in ":#" for row in table):
         raise W2VError(f"{path} is not a test set. Each line should hold {_FORMS}.")
     kind = kinds.most_common(1)[0][0]
     sections: dict[str, list[list[str]]] = {}
     section = ""
+    begun = False
     for number, row in enumerate(table, 1):
         if not row or row[0].startswith((":", "#")):
             if row and kind == "analogy" and row[0][0] in marks:
                 section = " ".join(row).lstrip(":# ")
         elif _kind(row) == kind:
             sections.setdefault(section, []).append(row)
-        elif sections or (kind == "analogy" and section):  # Else a title or column names.
+        elif not (begun or sections or section):
+            log.info("%s: taking line %d for a title or column names.", path, number)
+            begun = len(row) > 2
+        else:
             wanted = "four words" if kind == "analogy" else "two words and a rating"
             raise W2VError(
                 f"{path}, line {number}, should hold {wanted} like the others, but reads "
@@ -82,6 +88,6 @@ def _kind(row: list[str]) -> str | None:
 @lru_cache(maxsize=1 << 14)
 def _rating(text: str) -> float:
     try:
-        return float(text.replace(",", "."))
+        return float(unicodedata.normalize("NFKC", text).replace(",", "."))
     except ValueError:
         return math.nan
