@@ -3,6 +3,7 @@
 import functools
 import inspect
 import logging
+import sys
 from collections.abc import Callable
 from dataclasses import Field, fields
 from pathlib import Path
@@ -49,6 +50,7 @@ def with_options(command: Callable[..., None]) -> Callable[..., None]:
         if "folder" in declared:
             arguments["folder"] = WorkFolder(given["folder"])
         command(**arguments)
+        sys.stdout.flush()  # Here, where Typer takes a closed pipe quietly, and not at exit.
 
     call.__signature__ = inspect.Signature(list(parameters.values()))  # type: ignore[attr-defined]
     call.__annotations__ = {name: p.annotation for name, p in parameters.items()}
