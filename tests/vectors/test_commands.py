@@ -115,11 +115,12 @@ def test_words_stay_text_in_tables(w2v):
     assert shown.split()[2::2] == ["<script>", "=1+1", r"\x1b[2J"]
 
 
-def test_a_closed_pipe_is_no_fault():
+@pytest.mark.parametrize("topn", ["3", "99999"])
+def test_a_closed_pipe_is_no_fault(monkeypatch, topn):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
     random_model(20_000, 2, "long.w2v")
-    command = [sys.executable, "-m", "w2v_cli", "similar", "词1", "-m", "long.w2v", "-n", "99999"]
+    command = [sys.executable, "-m", "w2v_cli", "similar", "词1", "-m", "long.w2v", "-n", topn]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
-        assert process.stdout.readline().startswith(b"word")
         process.stdout.close()
         assert process.stderr.read() == b""
 

@@ -110,14 +110,19 @@ def _answered(matrix: Matrix, questions: NDArray[np.intp]) -> list[NDArray[np.bo
     """
     given = questions[:, [1, 0, 2]]  # "a b c d" asks for b - a + c.
     expected = questions[:, 3]
-    words, places = np.unique(given, return_inverse=True)
-    places = places.reshape(given.shape)
+    words, word_of = np.unique(given, return_inverse=True)
+    word_of = word_of.reshape(given.shape)
     directions = matrix.unit_rows(words)
     to_expected = [_cosines(matrix, column, expected) for column in given.T]
     targets = [analogy_scores(method, *to_expected) for method in _METHODS]
     standing = [(given != expected[:, None]).all(axis=1) for _ in _METHODS]
     for span in spans(len(matrix), _BLOCK_ROWS):
-        table = directions @ matrix.unit_rows(span).T
+        needed = np.zeros(len(words), bool)
+        needed[word_of[np.any(standing, axis=0)]] = True
+        if not needed.any():
+            break
+        places = (np.cumsum(needed) - 1)[word_of]
+        table = directions[needed] @ matrix.unit_rows(span).T
         highest, lowest = table.max(axis=1), table.min(axis=1)
         extremes = highest[places[:, 0]], lowest[places[:, 1]], highest[places[:, 2]]
         for method, target, alive in zip(_METHODS, targets, standing, strict=True):
