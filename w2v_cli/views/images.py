@@ -47,13 +47,14 @@ class Painter:
         return width / size
 
     def write(self, picture: Picture, stream: BinaryIO, kind: str) -> None:
-        scale = min(_PNG_SCALE, _LONGEST_PNG_SIDE / max(picture.width, picture.height))
         # The user's matplotlibrc could send the labels through TeX, or crop the sheet.
         with style.context("default"):
-            self._figure(picture).savefig(stream, format=kind, dpi=scale * _PIXELS_PER_INCH)
+            self._figure(picture).savefig(stream, format=kind)
 
     def _figure(self, picture: Picture) -> Figure:
-        figure = Figure((picture.width / _PIXELS_PER_INCH, picture.height / _PIXELS_PER_INCH))
+        scale = min(_PNG_SCALE, _LONGEST_PNG_SIDE / max(picture.width, picture.height))
+        inches = picture.width / _PIXELS_PER_INCH, picture.height / _PIXELS_PER_INCH
+        figure = Figure(inches, dpi=scale * _PIXELS_PER_INCH)
         axes = figure.add_axes((0, 0, 1, 1), xlim=(0, picture.width), ylim=(picture.height, 0))
         axes.set_axis_off()
         lines = LineCollection(

@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 
 from w2v_cli.views.picture import Dot, Place
 
-_CELL = 2
+_FINE_CELL, _COARSE_CELL = 2, 8
+_EDGE = 4
 _TAKEN = 1 << 24
 # Prices are in tenths of a pixel of distance.
 _PRICE_PER_PIXEL = 10
@@ -22,6 +23,8 @@ _BY_ANOTHER_DOT = 5
 _GAP = 1.5
 _NEAR_DOT = 7
 _FIRST_REACH = 24
+# Further out, a few pixels make no difference, and fine cells would make a heap of dots slow.
+_FINE_REACH = 96
 
 
 class Box(NamedTuple):
@@ -30,44 +33,62 @@ class Box(NamedTuple):
     right: float
     bottom: float
 
-    def nearest_to(self, x: float, y: float) -> Place:
-        return min(max(x, self.left), self.right), min(max(y, self.top), self.bottom)
+    def facing(self, x: float, y: float) -> Place:
+        """Where a line from (x, y) should end. A corner could as well be the next label's."""
+        middle, inset = (self.top + self.bottom) / 2, (self.bottom - self.top) / 2
+        along = min(max(x, self.left + inset), self.right - inset)
+        ends = [(self.left, middle), (self.right, middle), (along, self.top), (along, self.bottom)]
+        return min(ends, key=lambda end: math.dist(end, (x, y)))
 
 
 class Sheet:
     def __init__(self, width: int, height: int, dots: list[Dot]) -> None:
-        self._prices = np.zeros((height // _CELL, width // _CELL), np.int64)
+        self._longest = max(width, height)
+        self._fine = _Grid(width, height, _FINE_CELL)
+        self._coarse = _Grid(width, height, _COARSE_CELL)
+        self._take(Box(0, 0, _EDGE, height))
+        self._take(Box(width - _EDGE, 0, width, height))
         for dot in dots:
-            self._cells(_around(dot, _GAP))[:] = _TAKEN
+            self._take(_around(dot, _GAP))
         for dot in dots:
-            self._cells(_around(dot, _NEAR_DOT))[:] += _BY_ANOTHER_DOT
+            self._fine.cells(_around(dot, _NEAR_DOT))[:] += _BY_ANOTHER_DOT
 
     def avoid(self, places: list[Place]) -> None:
         """Later labels keep off this line unless that takes them far from their dots."""
+        prices = self._fine.prices
         for start, end in pairwise(places):
-            steps = np.linspace(start, end, int(math.dist(start, end)) + 2) // _CELL
-            limit = np.array(self._prices.shape[::-1]) - 1
-            columns, rows = steps.astype(np.intp).clip(0, limit).T
-            self._prices[rows, columns] += _ON_A_LINE
+            steps = np.linspace(start, end, int(math.dist(start, end)) + 2) // _FINE_CELL
+            columns, rows = steps.astype(np.intp).clip(0, np.array(prices.shape[::-1]) - 1).T
+            prices[rows, columns] += _ON_A_LINE
 
     def claim(self, dot: Dot, width: float, height: float) -> Box | None:
         """The best free box for the dot's label, or None if the sheet is full."""
-        own = self._cells(_around(dot, _NEAR_DOT))
+        own = self._fine.cells(_around(dot, _NEAR_DOT))
         own -= _BY_ANOTHER_DOT
-        reach = _FIRST_REACH
-        while not (box := self._best_within(reach, dot, width, height)):
-            if reach > _CELL * max(self._prices.shape):
+        reach, grid = _FIRST_REACH, self._fine
+        while not (box := grid.best_within(reach, dot, width, height)):
+            if reach > self._longest:
                 return None
             reach *= 2
+            grid = self._fine if reach <= _FINE_REACH else self._coarse
         own += _BY_ANOTHER_DOT
-        self._cells(box)[:] = _TAKEN
+        self._take(box)
         return box
 
-    def _best_within(self, reach: int, dot: Dot, width: float, height: float) -> Box | None:
-        across, down = math.ceil(width / _CELL), math.ceil(height / _CELL)
-        left = max(0, int(dot.x - reach - width) // _CELL) * _CELL
-        top = max(0, int(dot.y - reach - height) // _CELL) * _CELL
-        window = self._cells(Box(left, top, dot.x + reach + width, dot.y + reach + height))
+    def _take(self, box: Box) -> None:
+        self._fine.cells(box)[:] = self._coarse.cells(box)[:] = _TAKEN
+
+
+class _Grid:
+    def __init__(self, width: int, height: int, cell: int) -> None:
+        self._cell = cell
+        self.prices = np.zeros((height // cell, width // cell), np.int64)
+
+    def best_within(self, reach: int, dot: Dot, width: float, height: float) -> Box | None:
+        across, down = math.ceil(width / self._cell), math.ceil(height / self._cell)
+        left = max(0, int(dot.x - reach - width) // self._cell) * self._cell
+        top = max(0, int(dot.y - reach - height) // self._cell) * self._cell
+        window = self.cells(Box(left, top, dot.x + reach + width, dot.y + reach + height))
         sums = np.zeros((window.shape[0] + 1, window.shape[1] + 1), np.int64)
         np.cumsum(window.cumsum(axis=0), axis=1, out=sums[1:, 1:])
         strips = sums[down:] - sums[:-down]
@@ -75,8 +96,8 @@ class Sheet:
         rows, columns = np.nonzero(prices < _TAKEN)
         if not len(rows):
             return None
-        width, height = across * _CELL, down * _CELL
-        lefts, tops = left + columns * _CELL, top + rows * _CELL
+        width, height = across * self._cell, down * self._cell
+        lefts, tops = left + columns * self._cell, top + rows * self._cell
         x, y = lefts + width / 2 - dot.x, tops + height / 2 - dot.y
         gaps = np.hypot((abs(x) - width / 2).clip(0), (abs(y) - height / 2).clip(0))
         # Of equally near places, the one level with the dot and on its right reads best.
@@ -85,10 +106,10 @@ class Sheet:
         left, top = int(lefts[best]), int(tops[best])
         return Box(left, top, left + width, top + height)
 
-    def _cells(self, box: Box) -> NDArray[np.int64]:
-        left, top = (max(0, math.floor(edge / _CELL)) for edge in box[:2])
-        right, bottom = (math.ceil(edge / _CELL) for edge in box[2:])
-        return self._prices[top:bottom, left:right]
+    def cells(self, box: Box) -> NDArray[np.int64]:
+        left, top = (max(0, math.floor(edge / self._cell)) for edge in box[:2])
+        right, bottom = (math.ceil(edge / self._cell) for edge in box[2:])
+        return self.prices[top:bottom, left:right]
 
 
 def _around(dot: Dot, margin: float) -> Box:

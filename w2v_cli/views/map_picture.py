@@ -14,7 +14,7 @@ _LONGEST_LABEL = 40
 _ASKED_SIZE, _NEIGHBOUR_SIZE, _CAPTION_SIZE = 18, 13, 11
 _ASKED_RADIUS, _NEIGHBOUR_RADIUS = 5.0, 2.8
 _LINE_HEIGHT = 1.25
-_PADDING = 2
+_PADDING = 3
 _MARGIN = 44
 _CAPTION_ROOM = 26
 # Labels that fill more of the sheet than this end up far from their dots.
@@ -67,7 +67,7 @@ def _try(
         if not (box := sheet.claim(dot, *sizes[index])):
             return None
         placed[index] = _in_box(texts[index], box, dot)
-        leader = [(dot.x, dot.y), box.nearest_to(dot.x, dot.y)]
+        leader = [(dot.x, dot.y), box.facing(dot.x, dot.y)]
         if math.dist(*leader) > dot.radius + _LEADER_FROM:
             picture.lines.append(Line(leader, dot.colour, 0.7, opacity=0.55))
             sheet.avoid(leader)

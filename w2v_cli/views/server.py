@@ -19,20 +19,21 @@ def serve(model: Model, port: int | None, on_ready: Callable[[str], None]) -> No
     """Runs until Ctrl-C. With no `port`, takes the usual one, or any if that is in use."""
     # It warns whenever a request waits its turn, as happens to anyone who types fast.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    with _listen(port) as listener:
+    with listen(port) as listener:
+        model.suggest("词")  # Loads the segmenter, which the first key pressed should not wait for.
         server = create_server(create_app(model), sockets=[listener])
         on_ready(f"http://{LOOPBACK}:{listener.getsockname()[1]}/")
         server.run()
 
 
-def _listen(port: int | None) -> socket.socket:
+def listen(port: int | None) -> socket.socket:
     if port is not None and not 0 <= port <= 65535:
         raise W2VError(f"--port must be from 0 to 65535, not {port}.")
     try:
         return socket.create_server((LOOPBACK, USUAL_PORT if port is None else port))
     except OSError as error:
         if port is None:
-            return _listen(0)
+            return listen(0)
         raise W2VError(
             f"Cannot listen on port {port}: {os.strerror(error.errno or 0)}. "
             "Choose another --port, or leave it out."

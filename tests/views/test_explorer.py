@@ -1,0 +1,114 @@
+import html
+import re
+import socket
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tests.views.helpers import save_model
+from w2v_cli.subwords import features_of
+from w2v_cli.vectors.model import load
+from w2v_cli.vectors.model_file import Features
+from w2v_cli.views import server
+from w2v_cli.views.explorer import create_app
+from w2v_cli.views.word_map import map_words
+
+
+@pytest.fixture
+def get(model):
+    client = create_app(model).test_client()
+    return lambda path, headers=None, **query: client.get(path, query_string=query, headers=headers)
+
+
+def listed(response):
+    found = re.findall('class="word"><a [^>]*>([^<]*)</a>.*?"score">([^<]*)', response.text, re.S)
+    return [(html.unescape(word), score) for word, score in found]
+
+
+def as_shown(neighbours):
+    return [(word, f"{score:.3f}") for word, score in neighbours]
+
+
+@pytest.mark.parametrize("query", ["数学", "學院", " 音乐 ", "王子 - 男 + 女", "new york", "=1+1"])
+def test_neighbours_are_the_models(get, model, query):
+    assert listed(get("/", q=query, topn=5)) == as_shown(model.most_similar(query, topn=5))
+
+
+@pytest.mark.parametrize("method", ["add", "mul"])
+def test_analogies_are_the_models(get, model, method):
+    response = get("/analogy", a="王子", b="男", c="女", method=method, topn=3)
+    assert listed(response) == as_shown(model.analogy("王子", "男", "女", topn=3, method=method))
+
+
+def test_the_map_takes_commas_and_lists_what_it_left_out(get):
+    page = get("/map", words="数学，音乐 香蕉").text
+    assert ">数学</text>" in page and ">音乐</text>" in page
+    assert "Left out: 香蕉" in page
+    assert "Left out: 香蕉" in get("/map", words="香蕉").text
+
+
+def test_suggestions(get, model):
+    assert get("/suggest", q="數").json == [
+        {"word": word, "count": model.count(word)} for word in ("数学", "数学家")
+    ]
+    assert get("/suggest", q="").json == []
+
+
+def test_an_unknown_word_links_to_the_same_query_respelled(get):
+    response = get("/", q="mammel - wow", topn=3)
+    assert response.status_code == 404
+    assert 'href="/?q=mammal+-+wow&amp;topn=3"' in response.text
+
+
+def test_a_composed_word_is_labelled_on_the_page_and_left_off_plots():
+    parts = features_of("数学系")
+    names = "".join(part + "\n" for part in parts).encode()
+    features = Features(names, np.ones((len(parts), 2), np.float32))
+    model = load(save_model(Path("m.w2v"), {"数学": [1, 1], "音乐": [1, -1]}, features=features))
+    page = create_app(model).test_client().get("/?q=数学系").text
+    assert "composed from its characters" in page and "数学系 (composed)</text>" in page
+    assert list(map_words(model, ["数学系", "数学"]).left_out) == ["数学系"]
+
+
+@pytest.mark.parametrize(
+    ("path", "query", "message"),
+    [
+        ("/", {"q": "数学", "topn": "many"}, "whole number"),
+        ("/", {"q": "数学", "topn": "501"}, "from 1 to 500"),
+        ("/", {"q": "+"}, "lacks a word"),
+        ("/", {"q": "零"}, "zero vector"),
+        ("/", {"q": "a" * 10_001}, "at most 10,000"),
+        ("/analogy", {"a": "王子"}, "three words"),
+        ("/analogy", {"a": "王子", "b": "男", "c": "女", "method": "x"}, "add or mul"),
+        ("/map", {"words": "男", "arrows": "on"}, "no partner"),
+    ],
+)
+def test_mistakes_are_explained(get, path, query, message):
+    response = get(path, **query)
+    assert response.status_code == 400 and message in response.text
+
+
+@pytest.mark.parametrize("path", ["/", "/analogy", "/map", "/suggest", "/static/explorer.js"])
+def test_only_this_machines_names_are_answered(get, path):
+    for host in ("localhost:8642", "127.0.0.1:9000"):
+        with get(path, {"Host": host}) as response:
+            assert response.status_code == 200
+    for host in ("other.example", "localhost.other.example:8642", "127.0.0.1.other.example"):
+        response = get(path, {"Host": host}, q="数学")
+        assert response.status_code == 400 and "数学" not in response.text
+
+
+def test_a_port_in_use(w2v, model_path, monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        outcome = w2v("explore", "-m", model_path, "--port", port)
+        assert outcome.code == 1 and f"Cannot listen on port {port}" in outcome.err
+        monkeypatch.setattr(server, "USUAL_PORT", port)
+        with server.listen(None) as listener:
+            address, other = listener.getsockname()
+        assert address == "127.0.0.1" and other != port
+
+
+def test_a_port_out_of_range(w2v, model_path):
+    assert "--port must be" in w2v("explore", "-m", model_path, "--port", 70000).err
