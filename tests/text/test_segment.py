@@ -114,6 +114,13 @@ def test_converted_input_is_not_converted_again(w2v):
     assert tokens() == "學院 老師\n"
 
 
+def test_text_converted_with_a_configuration_of_the_users_own(w2v):
+    write("own.txt", "學院與老师")
+    write_recipe(Path("own.txt"), Recipe("convert", {"config": "my-rules.json"}))
+    assert w2v("segment", "own.txt").code == 0
+    assert tokens() == "學院 老师\n"
+
+
 @pytest.mark.parametrize("seconds_newer", [-100, 100])
 def test_a_stale_simplified_file_is_never_picked(w2v, seconds_newer):
     extracted("學院")

@@ -4,7 +4,6 @@ Each stretch of the corpus leaves its sorted pairs on disk, and those tallies ar
 of keys at a time.
 """
 
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -35,14 +34,30 @@ class Collocations:
     scores: Array
 
 
+@dataclass(frozen=True)
+class Tally:
+    """A file of (key, count) rows by rising key, and the row at which each range of keys starts."""
+
+    path: Path
+    cuts: Array
+
+    def read(self, key_range: int) -> tuple[Array, Array]:
+        start, end = self.cuts[key_range : key_range + 2]
+        numbers = np.fromfile(self.path, np.uint64, 2 * (end - start), offset=16 * start)
+        return numbers[::2], numbers[1::2]
+
+
 def find_collocations(
     corpus: EncodedCorpus, settings: PhraseSettings, scratch: Path, workers: int
 ) -> Collocations:
     eligible = _eligible_words(corpus, settings.min_count)
+    starts = range(0, len(corpus.ids), STRETCH)
+    # As many ranges as stretches, so that a range holds no more pairs than a stretch.
+    lowest_keys = np.array([(n << 64) // len(starts) for n in range(len(starts))], np.uint64)
     with ThreadPoolExecutor(min(workers, _MOST_THREADS)) as pool:
-        tally = partial(_tally, corpus.ids_path, eligible, scratch)
-        paths = list(pool.map(tally, range(0, len(corpus.ids), STRETCH)))
-    found = zip(*_above_threshold(paths, corpus, settings), strict=True)
+        count = partial(_tally, corpus.ids_path, eligible, lowest_keys, scratch)
+        select = partial(_above_threshold, list(pool.map(count, starts)), corpus, settings)
+        found = zip(*pool.map(select, range(len(starts))), strict=True)
     firsts, seconds, counts, scores = map(np.concatenate, found)
     order = np.lexsort((seconds, firsts, -scores))
     return Collocations(firsts[order], seconds[order], counts[order], scores[order])
@@ -69,28 +84,26 @@ def _eligible_words(corpus: EncodedCorpus, min_count: int) -> Array:
     return eligible
 
 
-def _tally(ids_path: Path, eligible: Array, scratch: Path, start: int) -> Path:
+def _tally(ids_path: Path, eligible: Array, lowest_keys: Array, scratch: Path, start: int) -> Tally:
     ids = read_ids(ids_path, start, STRETCH + 1)
     wanted = eligible[ids]
     # Two neighbouring ids, read as one 64-bit number, are the pair's key.
     pairs = np.ndarray(len(ids) - 1, np.uint64, ids, strides=(4,))[wanted[:-1] & wanted[1:]]
     pairs *= np.uint64(_SPREAD)
     keys, counts = np.unique(pairs, return_counts=True)
-    path = scratch / f"pairs-{start}.npy"
-    np.save(path, np.stack([keys, counts.astype(np.uint64)]))
-    return path
+    path = scratch / f"pairs-{start}"
+    path.write_bytes(np.column_stack([keys, counts.astype(np.uint64)]).ravel().data)
+    return Tally(path, np.append(np.searchsorted(keys, lowest_keys), len(keys)))
 
 
 def _above_threshold(
-    paths: list[Path], corpus: EncodedCorpus, settings: PhraseSettings
-) -> Iterator[tuple[Array, Array, Array, Array]]:
-    tallies = [np.load(path, mmap_mode="r") for path in paths]
-    for keys, counts, _ in summed([(keys, counts) for keys, counts in tallies], 0):
-        common = counts >= settings.min_count
-        keys, counts = keys[common] * np.uint64(_UNSPREAD), counts[common]
-        firsts, seconds = keys.view(np.int32).reshape(-1, 2).T
-        scores = score(
-            counts, corpus.counts[firsts], corpus.counts[seconds], corpus.tokens, settings
-        )
-        good = scores > settings.cutoff
-        yield firsts[good], seconds[good], counts[good], scores[good]
+    tallies: list[Tally], corpus: EncodedCorpus, settings: PhraseSettings, key_range: int
+) -> tuple[Array, Array, Array, Array]:
+    totals = zip(*summed([tally.read(key_range) for tally in tallies], 0), strict=True)
+    keys, counts, _ = map(np.concatenate, totals)
+    common = counts >= settings.min_count
+    keys, counts = keys[common] * np.uint64(_UNSPREAD), counts[common]
+    firsts, seconds = keys.view(np.int32).reshape(-1, 2).T
+    scores = score(counts, corpus.counts[firsts], corpus.counts[seconds], corpus.tokens, settings)
+    good = scores > settings.cutoff
+    return firsts[good], seconds[good], counts[good], scores[good]

@@ -1,6 +1,5 @@
 """What a model's recipe says about its words, so that queries are spelt as its corpus was."""
 
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -51,9 +50,7 @@ class CorpusRules:
         return self._tokeniser.tokens(_clean(word))
 
     def _token(self, word: str) -> str:
-        with suppress(W2VError):  # The corpus's own OpenCC configuration may not be here.
-            return self.rules.tokens_for([word])[0]
-        return as_token(word)
+        return self.rules.tokens_for([word])[0]
 
     @cached_property
     def _stopwords(self) -> frozenset[str]:
@@ -61,12 +58,12 @@ class CorpusRules:
 
     @cached_property
     def _tokeniser(self) -> Tokeniser:
-        rules = replace(self.rules, stopwords=[])
-        with suppress(W2VError):
-            rules.convert("")
+        # rjieba cuts as the original does, and starts in a tenth of the time.
+        rules = replace(self.rules, stopwords=[], segmenter="rjieba")
+        try:
             return Tokeniser(rules)
-        # Whoever queries a model may lack the extra that made its corpus.
-        return Tokeniser(Rules(conversion=None, user_words=rules.user_words))
+        except W2VError:  # Whoever queries a model may lack the extra that made its corpus.
+            return Tokeniser(replace(rules, lang="zh"))
 
 
 def _clean(word: str) -> str:

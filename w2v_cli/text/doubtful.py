@@ -107,7 +107,7 @@ def _is_zhe(place: Place) -> bool:
 
 def _is_particle(place: Place, before: str) -> bool:
     """Whether a 著 that is part of no word ends a verb, and does not mean "wrote"."""
-    if not before or before[-1] in "所曾并又而":
+    if not before or before[-1] in "所曾并又而的":
         return False
     tag = standard_jieba().tag(before)[-1][1]
     if _AFTER_AUTHOR.match(place.converted, place.at + 1):

@@ -11,7 +11,8 @@ _POSSESSIVE = re.compile(rf"'s\b(?<=[\w{STAND_IN}]'s)")
 class EnglishSegmenter:
     def __init__(self, rules: Rules) -> None:
         self._stopwords = frozenset(rules.stopwords)
-        self._words = re.compile(f"{word_pattern()}|[\n{STAND_IN}]").findall
+        # The first branch is a short cut for most words. Taking the space too saves a search.
+        self._words = re.compile(f"([a-z]++(?=,? )|{word_pattern()}|[\n{STAND_IN}]) ?").findall
 
     def learn(self, word: str, frequency: int | None) -> bool:
         return False

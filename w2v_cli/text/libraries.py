@@ -23,6 +23,15 @@ def opencc_converter(config: str) -> Callable[[str], str]:
     return converter
 
 
+def if_installed(config: str | None) -> str | None:
+    """`config` from a recipe, if it is one of this OpenCC's own. A recipe never names a path."""
+    name = (config or "").removesuffix(".json")
+    try:
+        return name if name.isalnum() and opencc_converter(name) is not None else None
+    except W2VError:
+        return None
+
+
 @cache
 def standard_jieba() -> Any:
     """rjieba with its own dictionary. Shared by the whole process: never add words to it."""

@@ -6,6 +6,7 @@ from typing import Any
 
 from w2v_cli.errors import W2VError
 from w2v_cli.text.characters import as_token
+from w2v_cli.text.libraries import if_installed
 from w2v_cli.text.scripts import convert_text
 from w2v_cli.text.settings import SIMPLIFY, SegmentSettings
 from w2v_cli.text.word_lists import built_in_stopwords, read_entries, read_user_words
@@ -27,7 +28,9 @@ class Rules:
         """Reads the word lists, and spells their entries as the text will be spelt."""
         lang = settings.lang or "zh"
         converts = lang == "zh" and not settings.no_convert
-        conversion = converted_with or (SIMPLIFY if converts else None)
+        conversion = SIMPLIFY if converts else None
+        if converted_with:
+            conversion = if_installed(converted_with)
         rules = cls(lang, settings.segmenter, conversion, not settings.no_stopwords)
 
         stopwords = built_in_stopwords(lang) if rules.built_in_stopwords else []
@@ -52,7 +55,8 @@ class Rules:
 
     @classmethod
     def from_dict(cls, settings: dict[str, Any]) -> "Rules":
-        return cls(**{f.name: settings[f.name] for f in fields(cls) if f.name in settings})
+        rules = cls(**{f.name: settings[f.name] for f in fields(cls) if f.name in settings})
+        return replace(rules, conversion=if_installed(rules.conversion))
 
     def as_dict(self) -> dict[str, Any]:
         return asdict(self)
