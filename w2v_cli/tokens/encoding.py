@@ -8,6 +8,7 @@ import numpy as np
 
 from w2v_cli.arrays import Array, map_array, word_hashes
 from w2v_cli.reading import open_sources
+from w2v_cli.recipe import digest_of
 from w2v_cli.tokens.checking import token_blocks
 from w2v_cli.tokens.parts import Part, write_parts
 from w2v_cli.tokens.scanning import LINE_END, renumber
@@ -32,6 +33,10 @@ class EncodedCorpus:
         """int32, with LINE_END after every line and without the words under min-count."""
         return map_array(self.ids_path, np.int32)
 
+    def digest(self) -> str:
+        words = word_hashes([b"\n".join(self.vocabulary.words)])[0]
+        return f"{words:x}-{digest_of(self.ids_path)}"
+
 
 def encode_files(
     paths: list[Path], scratch: Path, workers: int, min_count: int = 1, encoding: str | None = None
@@ -50,17 +55,16 @@ def encode_parts(
 ) -> EncodedCorpus:
     vocabulary = merge_parts(parts, min_count, scratch, earlier)
     index = WordIndex(word_hashes(vocabulary.words))
-    ids_path, counts, tokens = scratch / "ids", np.zeros_like(vocabulary.counts), 0
+    ids_path, counts = scratch / "ids", np.zeros_like(vocabulary.counts)
     with ids_path.open("wb") as output:
         for part in parts:
             part_hashes, part_counts, part_ids = part.tally()
             found = index.find(part_hashes)
             counts[found[found >= 0]] += part_counts[found >= 0].astype(np.int64)
-            tokens += int(part_counts.sum())
             new_ids = np.empty(len(found), np.int32)
             new_ids[part_ids] = found
             with part.ids_path.open("rb") as stream:
                 while len(ids := np.fromfile(stream, np.int32, _IDS_AT_A_TIME)):
                     output.write(renumber(ids, new_ids).data)
             part.ids_path.unlink()
-    return EncodedCorpus(vocabulary, ids_path, counts, tokens)
+    return EncodedCorpus(vocabulary, ids_path, counts, sum(part.tokens for part in parts))

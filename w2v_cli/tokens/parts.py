@@ -30,6 +30,10 @@ class Part:
     def ids_path(self) -> Path:
         return self.stem.with_suffix(".ids")
 
+    @property
+    def tokens(self) -> int:
+        return int(self.tally()[1].sum())
+
     def words(self, ids: Array) -> list[bytes]:
         text = self.stem.with_suffix(".words").read_bytes()
         ends = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n"))

@@ -1,1 +1,1 @@
-"""Skip-gram and CBOW, from token files to a model file."""
+"""The trainer: from token files to a model file. docs/architecture.md has the maths."""

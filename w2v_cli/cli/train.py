@@ -1,0 +1,45 @@
+"""`w2v train`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from w2v_cli.cli.options import AsJson, Output
+from w2v_cli.cli.printing import print_recipe
+from w2v_cli.parallel import Compute
+from w2v_cli.training.settings import TrainSettings
+from w2v_cli.workdir import WorkFolder, newest
+
+Files = Annotated[
+    list[Path] | None,
+    typer.Argument(
+        metavar="[FILE]...",
+        help="Space-separated tokens, a sentence or paragraph a line, or - for standard input. "
+        "Default: the last stage's output in the work folder.",
+    ),
+]
+
+
+def train(
+    *,
+    files: Files = None,
+    output: Output = None,
+    settings: TrainSettings,
+    compute: Compute,
+    folder: WorkFolder,
+    as_json: AsJson = False,
+) -> None:
+    """Train word vectors on tokens.
+
+    Writes model.w2v in the work folder. Ctrl-C saves a checkpoint for --resume.
+
+    \b
+    Example:
+      w2v train --model cbow
+      w2v train tokens.txt --dim 300 -o wide.w2v
+    """
+    from w2v_cli.training.train import train
+
+    inputs = files or [newest(folder.tokens, folder.phrases, made_by="segment")]
+    print_recipe(train(inputs, output or folder.model, settings, compute), as_json)

@@ -1,0 +1,120 @@
+"""The compiled kernels on threads."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+
+from w2v_cli.arrays import Array
+from w2v_cli.training.engine import Engine, Lesson
+from w2v_cli.training.huffman import huffman_paths
+from w2v_cli.training.kernels.examples import Paths
+from w2v_cli.training.kernels.memory import LANES, Buffer, Matrix, aligned_zeros, padded_rows
+from w2v_cli.training.kernels.spans import (
+    BATCH_EXAMPLES,
+    BATCH_TARGETS,
+    PREFETCH_DISTANCE,
+    TRUE_WORDS_PER_EXAMPLE,
+    Job,
+    Noise,
+    Scratch,
+    train_spans,
+)
+from w2v_cli.training.kernels.step import Batch
+from w2v_cli.training.network import Network
+from w2v_cli.training.schedule import LONGEST_SPAN
+
+# One noise word stands in for this many of word2vec's. More than two costs quality.
+_NOISE_WEIGHT = 2
+# How many positions in a row use a noise word. CBOW's overlap, so they bear less sharing.
+_NOISE_REUSE = {"skipgram": 16, "cbow": 2.5}
+_SPANS_PER_CALL = 32
+
+
+class CpuEngine(Engine):
+    def __init__(self, lesson: Lesson, network: Network, threads: int) -> None:
+        super().__init__(lesson, network)
+        self._job = make_job(lesson, network)
+        self._scratches = [make_scratch(self._job) for _ in range(threads)]
+        self._pool = ThreadPoolExecutor(threads)
+
+    def train(self, spans: Array) -> Array:
+        results = np.zeros((len(spans), 2))
+        pieces = iter(list(_shrinking_pieces(len(spans), len(self._scratches))))
+
+        def work(scratch: Scratch) -> None:
+            for piece in pieces:
+                train_spans(self._job, scratch, spans[piece], results[piece])
+
+        if len(spans) == 1:
+            work(self._scratches[0])
+        else:
+            list(self._pool.map(work, self._scratches))
+        return results
+
+    def close(self) -> None:
+        self._pool.shutdown()
+
+
+def make_job(lesson: Lesson, network: Network) -> Job:
+    hierarchical = lesson.plan.loss == "hierarchical"
+    tree = huffman_paths(lesson.counts) if hierarchical else ([0, 0], [], [])
+    kinds = np.int64, np.int32, np.float32
+    starts, nodes, turns = (np.asarray(*pair) for pair in zip(tree, kinds, strict=True))
+    return Job(
+        Buffer(lesson.ids),
+        Buffer(lesson.keep_chances()),
+        Matrix(network.inputs),
+        Matrix(network.outputs),
+        lesson.cbow,
+        lesson.plan.window,
+        _make_noise(lesson, 0 if hierarchical else lesson.plan.negative),
+        Paths(Buffer(starts), Buffer(np.pad(nodes, (0, LANES))), Buffer(np.pad(turns, (0, LANES)))),
+    )
+
+
+def make_scratch(job: Job) -> Scratch:
+    def buffer(size: int, kind: type = np.int32) -> Buffer:
+        return Buffer(aligned_zeros(size + LANES, kind))
+
+    longest_path = int(np.diff(job.paths.starts.array).max())
+    per_example = TRUE_WORDS_PER_EXAMPLE * max(longest_path, 1) + job.noise.drawn_for[-1]
+    targets = BATCH_TARGETS + per_example
+    positions = LONGEST_SPAN + PREFETCH_DISTANCE + job.window
+    batch = Batch(
+        sources=buffer(BATCH_EXAMPLES * 2 * job.window),
+        source_starts=buffer(BATCH_EXAMPLES + 1, np.int64),
+        targets=buffer(targets),
+        weights=buffer(targets, np.float32),
+        target_starts=buffer(BATCH_EXAMPLES + 1, np.int64),
+        hidden=Matrix(padded_rows(BATCH_EXAMPLES, job.inputs.array.shape[1])),
+        partial_scores=buffer((targets + LANES) * LANES, np.float32),
+        moves=buffer(targets, np.float32),
+        rates=buffer(BATCH_EXAMPLES, np.float32),
+    )
+    return Scratch(
+        words=buffer(positions),
+        line_ends=buffer(positions, np.int64),
+        noise=buffer(positions * job.noise.stride + job.noise.stretch),
+        context=buffer(2 * job.window),
+        batch=batch,
+    )
+
+
+def _make_noise(lesson: Lesson, negative: int) -> Noise:
+    true_words = np.arange(TRUE_WORDS_PER_EXAMPLE + 1)
+    drawn_for = np.maximum(true_words * negative // _NOISE_WEIGHT, (true_words > 0) * negative)
+    full, rest = divmod(1 if lesson.cbow else lesson.plan.window + 1, TRUE_WORDS_PER_EXAMPLE)
+    stretch = int(full * drawn_for[-1] + drawn_for[rest])
+    stride = max(1, round(stretch / _NOISE_REUSE[lesson.member]))
+    aliases = Buffer(lesson.noise_aliases())
+    return Noise(aliases, len(lesson.counts), negative, Buffer(drawn_for), stride, stretch)
+
+
+def _shrinking_pieces(count: int, threads: int) -> Iterator[slice]:
+    """Small ones come last, so that the threads finish together."""
+    start = 0
+    while start < count:
+        size = min(_SPANS_PER_CALL, -(-(count - start) // (2 * threads)))
+        yield slice(start, start + size)
+        start += size

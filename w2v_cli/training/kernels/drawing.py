@@ -1,0 +1,69 @@
+"""Random choices. Draw number n of a seed is a pure function of both, so there is no state."""
+
+import numpy as np
+
+from w2v_cli.tokens.scanning import LINE_END, scramble
+from w2v_cli.training.kernels.memory import Buffer
+from w2v_cli.training.kernels.simd import inlined
+
+_GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
+_LOW_BITS = 2**31 - 1
+
+
+@inlined
+def draw(seed: int, number: int) -> int:
+    """63 random bits (SplitMix64)."""
+    bits = scramble(np.uint64(seed) + np.uint64(number) * _GOLDEN_RATIO)
+    return np.int64(bits >> np.uint64(1))  # type: ignore[return-value]
+
+
+@inlined
+def below(bits: int, limit: int) -> int:
+    """A whole number under `limit`, from the top 31 of `draw`'s bits."""
+    return ((bits >> 32) * limit) >> 31
+
+
+@inlined
+def happens(bits: int, chance: int) -> bool:
+    """From the low 31 of `draw`'s bits. `chance` comes from `sampling.as_chances`."""
+    return (bits & _LOW_BITS) < chance
+
+
+@inlined
+def window_sides(seed: int, position: int, window: int, cbow: bool) -> tuple[int, int]:
+    """How far a window reaches to the left and to the right: each from 1 to `window`, evenly.
+
+    Loops of steady length run faster. So skip-gram's sides always add up to `window` + 1, and
+    CBOW, which learns better from a mix of wide and narrow windows, keeps one for eight words.
+    """
+    left = 1 + below(draw(seed, position >> 3 if cbow else position), window)
+    return left, left if cbow else window + 1 - left
+
+
+@inlined
+def subsample(
+    ids: Buffer, start: int, end: int, keep: Buffer, seed: int, words: Buffer, line_ends: Buffer
+) -> int:
+    """Copy the words that are kept, and where their lines end. Returns the number of lines.
+
+    `keep[0]` is zero and stands for LINE_END, which spares the loop any branch.
+    """
+    count = lines = 0
+    for position in range(start, end):
+        word = ids[position]
+        words[count], line_ends[lines] = word, count
+        count += happens(draw(seed, position), keep[word - LINE_END])
+        lines += word == LINE_END
+    line_ends[lines] = count
+    return lines + 1
+
+
+@inlined
+def draw_noise(aliases: Buffer, size: int, seed: int, noise: Buffer, count: int) -> None:
+    """Walker's alias method: pick an entry, then keep it or take its alias."""
+    for number in range(count):
+        bits = draw(seed, number)
+        entry = below(bits, size)
+        chance, alias = aliases[2 * entry], np.int64(aliases[2 * entry + 1])
+        # Arithmetic, because a branch here would be a coin toss.
+        noise[number] = alias ^ ((alias ^ entry) & (((bits & _LOW_BITS) - chance) >> 63))

@@ -1,0 +1,272 @@
+"""Vector instructions for numba, as portable LLVM vector types.
+
+A vector is `LANES` numbers, or several times that for one strip of a matrix row. `+ - * /` work
+lane by lane, and a plain number stands for itself in every lane.
+"""
+
+import operator
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar, cast
+
+from llvmlite import ir
+from numba import njit, types
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+from w2v_cli.training.kernels.memory import LANES
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_INT = ir.IntType(32)
+_FUSE = ["contract"]
+
+
+class VectorType(types.Type):
+    """An array of native vectors: LLVM takes one long vector of odd length apart into scalars."""
+
+    def __init__(self, dtype: Any, registers: int) -> None:
+        self.dtype, self.registers = dtype, registers
+        super().__init__(f"{dtype}x{LANES}x{registers}")
+
+
+@register_model(VectorType)
+class _VectorModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: VectorType) -> None:
+        native = ir.VectorType(manager.lookup(kind.dtype).get_value_type(), LANES)
+        layout = ir.ArrayType(native, kind.registers)
+        super().__init__(manager, kind, layout)  # type: ignore[no-untyped-call]
+
+
+_FLOATS = VectorType(types.float32, 1)
+
+
+def inlined(function: Function) -> Function:
+    """Marks a function that only kernels call."""
+    options: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True}
+    return cast(Function, njit(error_model="numpy", **options)(function))
+
+
+def _instruction(define: Callable[..., Any]) -> Callable[..., Any]:
+    """`define` is given numba's typing context, and the types of the arguments."""
+    return cast(Callable[..., Any], intrinsic(define))
+
+
+def _returns(kind: Any, arguments: tuple[Any, ...], emit: Callable[..., Any]) -> Any:
+    """What an intrinsic answers: its signature, and `emit(builder, *values)` to write its code."""
+
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        value = emit(builder, *values)
+        if isinstance(kind, VectorType):
+            return cgutils.pack_array(builder, value)
+        return context.get_dummy_value() if kind == types.void else value
+
+    return kind(*arguments), generate
+
+
+def _registers(builder: Any, value: Any, count: int = 1) -> list[Any]:
+    if isinstance(value.type, ir.ArrayType):
+        return list(cgutils.unpack_tuple(builder, value))
+    single = builder.insert_element(ir.VectorType(value.type, LANES)(None), value, _INT(0))
+    return [_pick(builder, single, single, [0] * LANES)] * count
+
+
+def _pick(builder: Any, first: Any, second: Any, lanes: Iterable[int]) -> Any:
+    lanes = list(lanes)
+    return builder.shuffle_vector(first, second, ir.VectorType(_INT, len(lanes))(lanes))
+
+
+def _addresses(builder: Any, pointer: Any, index: Any, count: int) -> list[Any]:
+    native = ir.VectorType(pointer.type.pointee, LANES)
+    first = builder.bitcast(builder.gep(pointer, [index]), native.as_pointer())
+    return [builder.gep(first, [_INT(register)]) for register in range(count)]
+
+
+def _load(builder: Any, pointer: Any, index: Any, count: int = 1) -> list[Any]:
+    return [builder.load(at, align=4) for at in _addresses(builder, pointer, index, count)]
+
+
+def _store(builder: Any, pointer: Any, index: Any, vector: Any) -> None:
+    addresses = _addresses(builder, pointer, index, vector.type.count)
+    for register, at in zip(_registers(builder, vector), addresses, strict=True):
+        builder.store(register, at, align=4)
+
+
+def _strip_index(builder: Any, matrix: Any, row: Any, strip: Any) -> Any:
+    strips_before = builder.add(builder.mul(row, row.type(matrix.strips)), strip)
+    return builder.mul(strips_before, row.type(matrix.strip_length))
+
+
+def _operands(*kinds: Any) -> tuple[Any, ...]:
+    return tuple(kind if isinstance(kind, VectorType) else types.float32 for kind in kinds)
+
+
+@_instruction
+def offset_of(_: Any, buffer: Any, index: Any) -> Any:
+    """The part of a buffer from `index` on."""
+    return _returns(buffer, (buffer, types.int64), lambda builder, at, by: builder.gep(at, [by]))
+
+
+@_instruction
+def load(_: Any, buffer: Any, index: Any) -> Any:
+    return _returns(VectorType(buffer.dtype, 1), (buffer, types.int64), _load)
+
+
+@_instruction
+def store(_: Any, buffer: Any, index: Any, vector: Any) -> Any:
+    return _returns(types.void, (buffer, types.int64, vector), _store)
+
+
+@_instruction
+def strips(_: Any, matrix: Any) -> Any:
+    return _returns(types.int64, (matrix,), lambda *_: ir.IntType(64)(matrix.strips))
+
+
+@_instruction
+def load_strip(_: Any, matrix: Any, row: Any, strip: Any) -> Any:
+    kind = VectorType(types.float32, matrix.strip_length // LANES)
+
+    def emit(builder: Any, pointer: Any, row: Any, strip: Any) -> Any:
+        return _load(builder, pointer, _strip_index(builder, matrix, row, strip), kind.registers)
+
+    return _returns(kind, (matrix, types.int64, types.int64), emit)
+
+
+@_instruction
+def store_strip(_: Any, matrix: Any, row: Any, strip: Any, vector: Any) -> Any:
+    def emit(builder: Any, pointer: Any, row: Any, strip: Any, value: Any) -> None:
+        _store(builder, pointer, _strip_index(builder, matrix, row, strip), value)
+
+    return _returns(types.void, (matrix, types.int64, types.int64, vector), emit)
+
+
+@_instruction
+def prefetch_row(_: Any, matrix: Any, row: Any) -> Any:
+    """Start fetching a row that is about to be written."""
+
+    def emit(builder: Any, pointer: Any, row: Any) -> None:
+        byte_pointer = ir.IntType(8).as_pointer()
+        kind = ir.FunctionType(ir.VoidType(), [byte_pointer, _INT, _INT, _INT])
+        prefetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        start = builder.gep(pointer, [_strip_index(builder, matrix, row, row.type(0))])
+        start = builder.bitcast(start, byte_pointer)
+        for offset in range(0, 4 * matrix.strips * matrix.strip_length, 64):
+            builder.call(prefetch, [builder.gep(start, [_INT(offset)]), _INT(1), _INT(3), _INT(1)])
+
+    return _returns(types.void, (matrix, types.int64), emit)
+
+
+@_instruction
+def keep_rolled(_: Any) -> Any:
+    """Stops LLVM from unrolling the loop around it, which only slows down loops this short."""
+
+    def emit(builder: Any) -> None:
+        nothing = builder.asm(ir.FunctionType(ir.VoidType(), []), "", "", [], side_effect=True)
+        nothing.attributes.add("convergent")
+
+    return _returns(types.void, (), emit)
+
+
+@_instruction
+def zeros_like(_: Any, vector: Any) -> Any:
+    return _returns(vector, (vector,), lambda _, x: [x.type.element(None)] * x.type.count)
+
+
+@_instruction
+def spread(_: Any, number: Any) -> Any:
+    return _returns(_FLOATS, (types.float32,), _registers)
+
+
+@_instruction
+def partial_dot(_: Any, left: Any, right: Any) -> Any:
+    """`LANES` numbers whose sum is the dot product of two strips."""
+
+    def emit(builder: Any, *strips: Any) -> Any:
+        total = None
+        for pair in zip(*(_registers(builder, strip) for strip in strips), strict=True):
+            product = builder.fmul(*pair, flags=_FUSE)
+            total = product if total is None else builder.fadd(total, product, flags=_FUSE)
+        return [total]
+
+    return _returns(_FLOATS, (left, right), emit)
+
+
+@_instruction
+def sum_each(_: Any, buffer: Any, index: Any) -> Any:
+    """The sums of `LANES` vectors that lie in a row. Together they cost three instructions each."""
+
+    def emit(builder: Any, pointer: Any, index: Any) -> Any:
+        sums = _load(builder, pointer, index, LANES)
+        # Each round halves the number of vectors, and the lanes that one sum is spread over.
+        for span in (1 << power for power in range(LANES.bit_length() - 1)):
+            lanes = [k + (LANES - span if k & span else 0) for k in range(LANES)]
+            sums = [
+                builder.fadd(
+                    _pick(builder, *pair, lanes), _pick(builder, *pair, (k + span for k in lanes))
+                )
+                for pair in zip(sums[::2], sums[1::2], strict=True)
+            ]
+        return sums
+
+    return _returns(_FLOATS, (buffer, types.int64), emit)
+
+
+@_instruction
+def total(_: Any, vector: Any) -> Any:
+    def emit(builder: Any, vector: Any) -> Any:
+        [value] = _registers(builder, vector)
+        while half := value.type.count // 2:
+            halves = range(half), range(half, 2 * half)
+            value = builder.fadd(*(_pick(builder, value, value, lanes) for lanes in halves))
+        return builder.extract_element(value, _INT(0))
+
+    return _returns(types.float32, (vector,), emit)
+
+
+@_instruction
+def where_less(_: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
+    def emit(builder: Any, *values: Any) -> Any:
+        left, right, *choices = (_registers(builder, value)[0] for value in values)
+        return [builder.select(builder.fcmp_ordered("<", left, right), *choices)]
+
+    return _returns(_FLOATS, _operands(left, right, then, otherwise), emit)
+
+
+@_instruction
+def where_equal(_: Any, ids: Any, id_: Any, then: Any, otherwise: Any) -> Any:
+    def emit(builder: Any, *values: Any) -> Any:
+        ids, id_, *choices = (_registers(builder, value)[0] for value in values)
+        return [builder.select(builder.icmp_signed("==", ids, id_), *choices)]
+
+    return _returns(_FLOATS, (ids, ids.dtype, then, otherwise), emit)
+
+
+@_instruction
+def lanes_equal(_: Any, ids: Any, id_: Any) -> Any:
+    """A number whose bit k is set if lane k holds `id_`."""
+
+    def emit(builder: Any, *values: Any) -> Any:
+        equal = builder.icmp_signed("==", *(_registers(builder, value)[0] for value in values))
+        return builder.zext(builder.bitcast(equal, ir.IntType(LANES)), ir.IntType(64))
+
+    return _returns(types.int64, (ids, ids.dtype), emit)
+
+
+def _define_arithmetic(function: Any, instruction: str) -> None:
+    def result(left: Any, right: Any) -> Any:
+        vectors = [kind for kind in (left, right) if isinstance(kind, VectorType)]
+        return vectors[0](*_operands(left, right)) if vectors else None
+
+    def generate(_: Any, builder: Any, signature: Any, values: Any) -> Any:
+        count, emit = signature.return_type.registers, getattr(builder, instruction)
+        pairs = zip(*(_registers(builder, value, count) for value in values), strict=True)
+        return cgutils.pack_array(builder, [emit(*pair, flags=_FUSE) for pair in pairs])
+
+    type_callable(function)(lambda _: result)
+    for kinds in (VectorType, VectorType), (VectorType, types.float32), (types.float32, VectorType):
+        lower_builtin(function, *kinds)(generate)
+
+
+_define_arithmetic(operator.add, "fadd")
+_define_arithmetic(operator.sub, "fsub")
+_define_arithmetic(operator.mul, "fmul")
+_define_arithmetic(operator.truediv, "fdiv")

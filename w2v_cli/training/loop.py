@@ -1,0 +1,119 @@
+"""Epochs, in rounds. Between rounds the weights are at rest, and can be checked and saved."""
+
+import math
+import signal
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+
+from w2v_cli.arrays import Array
+from w2v_cli.errors import W2VError
+from w2v_cli.report import log
+from w2v_cli.report import progress as progress_bar
+from w2v_cli.training.checkpoint import Checkpoint, Progress
+from w2v_cli.training.engine import Engine, Lesson
+from w2v_cli.training.schedule import span_bounds, spans_of_epoch
+
+_SECONDS_PER_ROUND = 0.3
+_EPOCHS_LOGGED_AT_MOST = 30
+# As multiples of the loss of a model that knows nothing.
+_WORST_ROUND, _WORST_LAST_EPOCH = 10, 1.1
+
+
+def run_epochs(engine: Engine, progress: Progress, checkpoint: Checkpoint) -> None:
+    lesson, plan = engine.lesson, engine.lesson.plan
+    bounds, losses = span_bounds(lesson.ids), progress.losses.setdefault(lesson.member, [])
+    untrained, size = _untrained_loss(lesson), engine.spans_per_round or 1
+    bar = progress_bar(lesson.member, plan.epochs * len(lesson.ids), " words")
+    bar.update(len(losses) * len(lesson.ids))
+    with bar, _stop_requests() as stop:
+        for epoch in range(len(losses), plan.epochs):
+            spans = spans_of_epoch(bounds, plan, epoch)
+            bar.update(_tokens_in(spans[: progress.spans]))
+            while len(batch := spans[progress.spans : progress.spans + size]):
+                start = time.perf_counter()
+                results = engine.train(batch)
+                size = engine.spans_per_round or _resized(size, batch, time.perf_counter() - start)
+                _check_loss(results.sum(axis=0), _WORST_ROUND * untrained, lesson)
+                # Added one by one, so that the sum does not depend on where rounds ended.
+                running = np.vstack([[progress.loss, progress.predictions], results]).cumsum(0)
+                progress.loss, progress.predictions = running[-1].tolist()
+                progress.spans += len(batch)
+                bar.update(_tokens_in(batch))
+                if stop.is_set() or checkpoint.is_due:
+                    engine.flush()
+                    checkpoint.save(progress)
+                if stop.is_set():
+                    log.warning("\nStopped. The same command with --resume goes on from here.")
+                    raise KeyboardInterrupt
+            losses.append(progress.loss / progress.predictions if progress.predictions else 0.0)
+            progress.spans, progress.loss, progress.predictions = 0, 0.0, 0.0
+            if (plan.epochs - len(losses)) % math.ceil(plan.epochs / _EPOCHS_LOGGED_AT_MOST) == 0:
+                bar.clear()
+                _log_epoch(lesson, losses)
+        engine.flush()
+    if not any(losses):
+        raise W2VError(
+            "No two words stand together on a line, once rare and frequent words are left out. "
+            "Give whole sentences of space-separated words, or try --min-count 1 --sample 0."
+        )
+    _check_loss(np.array([losses[-1], 1]), _WORST_LAST_EPOCH * untrained, lesson)
+
+
+def _log_epoch(lesson: Lesson, losses: list[float]) -> None:
+    epoch = f"{len(losses)}/{lesson.plan.epochs}"
+    log.info("%s: epoch %s, mean loss %.4f", lesson.member, epoch, losses[-1])
+
+
+def _diverged(lesson: Lesson) -> W2VError:
+    return W2VError(
+        f"Training diverged at --lr {lesson.plan.lr:g}, so nothing was saved. "
+        f"Try a lower one, such as --lr {min(lesson.plan.lr / 4, 0.025):g}."
+    )
+
+
+def _check_loss(summed: Array, worst: float, lesson: Lesson) -> None:
+    loss, predictions = summed
+    if not loss <= worst * predictions:  # NaN fails too.
+        raise _diverged(lesson)
+
+
+def _untrained_loss(lesson: Lesson) -> float:
+    """While all scores are zero. Hierarchical softmax's is at most a little more than this."""
+    if lesson.plan.loss == "negative":
+        return (1 + lesson.plan.negative) * math.log(2)
+    return math.log(len(lesson.counts)) * (1 if lesson.plan.loss == "softmax" else 2)
+
+
+def _resized(size: int, batch: Array, seconds: float) -> int:
+    return max(1, min(4 * size, int(len(batch) * _SECONDS_PER_ROUND / max(seconds, 1e-6))))
+
+
+def _tokens_in(spans: Array) -> int:
+    return int((spans["end"] - spans["start"]).sum())
+
+
+@contextmanager
+def _stop_requests() -> Iterator[threading.Event]:
+    """Turns the first Ctrl-C into a request to stop after this round. A second one interrupts."""
+    stop = threading.Event()
+
+    def request(*_: object) -> None:
+        if stop.is_set():
+            raise KeyboardInterrupt
+        stop.set()
+
+    signals = [signal.SIGINT, signal.SIGTERM] * (
+        threading.current_thread() is threading.main_thread()
+    )
+    ours = [number for number in signals if signal.getsignal(number) is signal.default_int_handler]
+    for number in ours:
+        signal.signal(number, request)
+    try:
+        yield stop
+    finally:
+        for number in ours:
+            signal.signal(number, signal.default_int_handler)

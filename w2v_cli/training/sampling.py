@@ -1,0 +1,43 @@
+"""The tables behind the random choices: which words to keep, and which to draw as noise."""
+
+import numpy as np
+from numba import njit
+
+from w2v_cli.arrays import Array
+
+
+def as_chances(probabilities: Array) -> Array:
+    """Thresholds for 31 random bits."""
+    return np.asarray(probabilities.clip(0, 1) * 2**31, np.uint32)
+
+
+def keep_probabilities(counts: Array, sample: float) -> Array:
+    """word2vec's rule, which thins the words whose share of the text is over 2.6 × `sample`."""
+    if not sample:
+        return np.ones(len(counts))
+    ratio = sample * counts.sum() / np.maximum(counts, 1)
+    return np.asarray(np.minimum(np.sqrt(ratio) + ratio, 1))
+
+
+def alias_table(weights: Array) -> Array:
+    """Rows of (chance, alias), from which `drawing.draw_noise` draws in proportion to `weights`."""
+    shares = weights * (len(weights) / weights.sum())
+    aliases = np.arange(len(weights))
+    _pair_up(shares, aliases)
+    return np.stack([as_chances(shares), aliases.astype(np.uint32)], axis=1)
+
+
+@njit(cache=True)
+def _pair_up(shares: Array, aliases: Array) -> None:
+    """Fill each entry that has under one share from one that has more (Vose 1991)."""
+    rich = 0
+    for entry in range(len(shares)):
+        poor = entry
+        while shares[poor] < 1 and aliases[poor] == poor:
+            while rich < len(shares) and shares[rich] < 1:
+                rich += 1
+            if rich == len(shares):
+                return
+            aliases[poor] = rich
+            shares[rich] -= 1 - shares[poor]
+            poor = rich

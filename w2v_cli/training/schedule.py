@@ -1,0 +1,39 @@
+"""The order of work: spans of the corpus, each with its own seed and learning rate.
+
+It follows from the seed and the epoch alone, so a checkpoint needs only a place in it.
+"""
+
+import numpy as np
+
+from w2v_cli.arrays import Array
+from w2v_cli.tokens.scanning import LINE_END
+from w2v_cli.training.plan import Plan
+
+SPAN = np.dtype([("start", "i8"), ("end", "i8"), ("seed", "i8"), ("rate", "f4")], align=True)
+_SPAN_TOKENS = 2048
+_LINE_SEARCH = 256
+LONGEST_SPAN = _SPAN_TOKENS + _LINE_SEARCH
+_FINAL_RATE_SHARE = 0.001
+_CUTS_AT_ONCE = 4096
+
+
+def span_bounds(ids: Array) -> Array:
+    """Where spans start, and the last one ends: after a line end, unless there is none near."""
+    bounds = np.append(np.arange(0, len(ids), _SPAN_TOKENS), len(ids))
+    for first in range(1, len(bounds) - 1, _CUTS_AT_ONCE):
+        cuts = bounds[:-1][first : first + _CUTS_AT_ONCE]
+        following = np.minimum(cuts[:, None] - 1 + np.arange(_LINE_SEARCH), len(ids) - 1)
+        cuts += (ids[following] == LINE_END).argmax(axis=1)
+    return bounds
+
+
+def spans_of_epoch(bounds: Array, plan: Plan, epoch: int) -> Array:
+    """Shuffled, so that a corpus sorted by topic or source does not favour its end."""
+    generator = np.random.default_rng([plan.seed, epoch])
+    order = generator.permutation(len(bounds) - 1)
+    spans = np.empty(len(order), SPAN)
+    spans["start"], spans["end"] = bounds[order], bounds[order + 1]
+    spans["seed"] = generator.integers(2**63, size=len(order))
+    done = (epoch + np.arange(len(order)) / len(order)) / plan.epochs
+    spans["rate"] = plan.lr * np.maximum(1 - done, _FINAL_RATE_SHARE)
+    return spans

@@ -1,0 +1,53 @@
+"""The options of `train`. None means: chosen from the corpus, or kept from the model updated."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from w2v_cli.errors import W2VError
+from w2v_cli.settings import Settings, option
+
+ModelName = Literal["skipgram", "cbow", "ensemble"]
+Loss = Literal["negative", "softmax", "hierarchical"]
+Device = Literal["cpu", "cuda"]
+
+_BY_SIZE = "Default: chosen from the corpus's size."
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainSettings(Settings):
+    model: ModelName | None = option(None, "ensemble trains both. Default: skipgram.")
+    loss: Loss | None = option(None, "softmax is exact, and for small corpora. Default: negative.")
+    dim: int | None = option(None, "Numbers in a vector. Default: 100.", least=1, most=10_000)
+    window: int | None = option(
+        None, f"How far the context reaches on each side. {_BY_SIZE}", least=1, most=1000
+    )
+    negative: int | None = option(
+        None, "Noise words for each true one. Default: 5.", least=1, most=1000
+    )
+    sample: float | None = option(
+        None, f"Thin out words more frequent than this; 0 keeps all. {_BY_SIZE}", least=0, most=1
+    )
+    min_count: int | None = option(None, f"Leave out words rarer than this. {_BY_SIZE}", least=1)
+    epochs: int | None = option(None, f"Passes over the text. {_BY_SIZE}", least=1, most=1_000_000)
+    lr: float | None = option(None, "The first learning rate. Default: 0.05.", above=0, most=1e6)
+    seed: int = option(1, "For every random choice.", least=0, most=2**63 - 1)
+    chars: bool | None = option(
+        None,
+        "Let words learn from others that share their characters, and give unknown words a "
+        "vector. Default: on.",
+        flag="--chars/--no-chars",
+    )
+    deterministic: bool = option(False, "The same bits for the same seed. Trains on one thread.")
+    resume: bool = option(False, "Go on from the checkpoint of an interrupted run.")
+    update: Path | None = option(None, "A model to go on training with this text.")
+    device: Device = option("cpu", "cuda trains on an NVIDIA GPU.")
+    shards: int | None = option(
+        None, "With --ray: copies of the model that train apart and merge.", least=1, most=1024
+    )
+    encoding: str | None = option(None, "The text's encoding, such as gbk. Default: detected.")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.negative is not None and self.loss not in (None, "negative"):
+            raise W2VError(f"--negative has no use with --loss {self.loss}. Leave one out.")

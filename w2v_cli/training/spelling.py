@@ -1,0 +1,90 @@
+"""`--chars`: what a word's characters say about it.
+
+A feature (`subwords.features_of`) points where the words that hold it point. Each word then moves
+toward its features, but only as far as they already agree with it: 科学家 moves toward 科, 学 and
+家, while 伦敦, whose characters stand for sounds, stays. Rare words move most.
+"""
+
+from array import array
+from collections import Counter
+from itertools import chain
+
+import numpy as np
+from numba import njit
+
+from w2v_cli.arrays import Array
+from w2v_cli.subwords import features_of
+from w2v_cli.vectors.model_file import Features
+
+PULL = 2.5
+HALF_PULL_AT_COUNT = 300
+_WORDS_THAT_PROPOSE_FEATURES = 100_000
+_FEATURES_AT_MOST = 50_000
+
+
+class Spellings:
+    def __init__(self, words: list[bytes], counts: Array) -> None:
+        spelled = map(features_of, map(bytes.decode, words))
+        leading = [next(spelled) for _ in words[:_WORDS_THAT_PROPOSE_FEATURES]]
+        common = Counter(chain.from_iterable(leading)).most_common(_FEATURES_AT_MOST)
+        self._index = {name: row for row, (name, _) in enumerate(common)}
+        ids, starts = array("i"), array("q", [0])
+        for features in chain(leading, spelled):
+            ids.extend([self._index.get(name, -1) for name in features])
+            starts.append(len(ids))
+        self._ids, self._starts, self._counts = np.array(ids), np.array(starts), counts
+
+    def blend_into(self, vectors: Array) -> None:
+        pulls = PULL * HALF_PULL_AT_COUNT / (HALF_PULL_AT_COUNT + self._counts)
+        _pull_words(vectors, self._starts, self._ids, self._directions(vectors), pulls)
+
+    def features(self, vectors: Array) -> Features | None:
+        names = "".join(name + "\n" for name in self._index).encode()
+        return Features(names, self._directions(vectors)) if names else None
+
+    def _directions(self, vectors: Array) -> Array:
+        """Short and frequent words show best what a feature means."""
+        says = np.sqrt(self._counts) / np.maximum(np.diff(self._starts), 1.0) ** 4
+        sums = np.zeros((len(self._index), vectors.shape[1]), np.float32)
+        _add_words(vectors, self._starts, self._ids, sums, says)
+        sums /= np.maximum(np.sqrt(np.vecdot(sums, sums, dtype=np.float64)), 1e-30)[:, None]
+        return sums
+
+
+@njit(cache=True, fastmath=True)
+def _add_words(vectors: Array, starts: Array, ids: Array, sums: Array, says: Array) -> None:
+    for word in range(len(vectors)):
+        length = np.sqrt(_dot(vectors[word], vectors[word]))
+        for feature in ids[starts[word] : starts[word + 1]]:
+            if feature >= 0 and length:
+                _add(sums[feature], says[word] / length, vectors[word])
+
+
+@njit(cache=True, fastmath=True)
+def _pull_words(vectors: Array, starts: Array, ids: Array, directions: Array, pulls: Array) -> None:
+    moved = np.empty(vectors.shape[1], np.float32)
+    for word in range(len(vectors)):
+        vector, features = vectors[word], ids[starts[word] : starts[word + 1]]
+        moved[:] = 0
+        _add(moved, 1.0, vector)
+        for feature in features:
+            if feature >= 0:
+                agreement = max(_dot(vector, directions[feature]), 0.0)
+                _add(moved, pulls[word] * agreement / len(features), directions[feature])
+        same_length = np.sqrt(_dot(vector, vector) / max(_dot(moved, moved), 1e-30))
+        vector[:] = 0
+        _add(vector, same_length, moved)
+
+
+@njit(cache=True, fastmath=True)
+def _dot(left: Array, right: Array) -> float:
+    total = np.float32(0)
+    for index in range(len(left)):
+        total += left[index] * right[index]
+    return float(total)
+
+
+@njit(cache=True, fastmath=True)
+def _add(into: Array, factor: float, vector: Array) -> None:
+    for index in range(len(into)):
+        into[index] += np.float32(factor) * vector[index]
