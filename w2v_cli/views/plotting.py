@@ -72,7 +72,7 @@ def plot_loss(
     losses = {
         member: curve
         for member, curve in recorded.items()
-        if curve and all(map(math.isfinite, curve)) and member in (model.file.members or recorded)
+        if curve and all(map(math.isfinite, curve))
     }
     if not losses:
         raise W2VError(
