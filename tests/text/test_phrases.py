@@ -16,7 +16,7 @@ from w2v_cli.text.settings import PhraseSettings
 def lines():
     generator = random.Random(1)
     pieces = [f"w{n}" for n in range(40)] + ["new york", "new york times", "机器 学习", "a a a"]
-    text = [" ".join(generator.choices(pieces, k=generator.randrange(9))) for _ in range(600)]
+    text = [" ".join(generator.choices(pieces, k=generator.randrange(1, 9))) for _ in range(600)]
     Path("in.txt").write_bytes("".join(f"{line}\n" for line in text).encode())
     return [line.split() for line in text]
 

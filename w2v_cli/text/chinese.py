@@ -19,6 +19,8 @@ from w2v_cli.text.user_words import put_back
 # jieba joins these, and leaves every other Han character alone whatever its dictionary says.
 _JOINABLE = re.compile("[\u4e00-\u9fd5]+")
 _FOREIGN = re.compile(f"([^{HAN} \n][^{HAN} \n]*)")
+# Whole lines: enough to be worth a call, and so few that their tokens stay in the cache.
+_PASSAGE = re.compile(r"(?s).{1,2000}[^\n]*\n?")
 _GAP = "\x01"
 # The longest Latin part of a word in jieba's dictionary, as in VISA卡.
 _LONGEST_LATIN_PART = 4
@@ -43,15 +45,14 @@ class ChineseSegmenter:
         for mark in COMMON_PUNCTUATION:
             text = text.replace(mark, " ")
         text, foreign, stopwords = self._set_foreign_aside(text)
-        cut, unwanted, lines = self._cut, self._unwanted, []
+        cut, unwanted, passages = self._cut, self._unwanted, []
         stopwords -= text.count(" ")  # Each space is a token, and unwanted.
-        # Line by line, the tokens stay in the processor's cache: a third faster than all at once.
-        for line in text.split("\n"):
-            tokens = cut(line)
+        for passage in _PASSAGE.findall(text):
+            tokens = cut(passage)
             kept = [token for token in tokens if token not in unwanted]
             stopwords += len(tokens) - len(kept)
-            lines.append(" ".join(kept))
-        return put_back("\n".join(lines).encode().lower(), _GAP, foreign), stopwords
+            passages.append(" ".join(kept))
+        return put_back("".join(passages).encode().lower(), _GAP, foreign), stopwords
 
     def _set_foreign_aside(self, text: str) -> tuple[str, list[bytes], int]:
         pieces = _FOREIGN.split(text)

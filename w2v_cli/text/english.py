@@ -21,5 +21,4 @@ class EnglishSegmenter:
         words = self._words(_POSSESSIVE.sub("", text))
         stopwords = self._stopwords
         kept = [word for word in words if word not in stopwords]
-        output = " ".join(kept).encode()
-        return output.replace(b" \n", b"\n").replace(b"\n ", b"\n"), len(words) - len(kept)
+        return " ".join(kept).encode(), len(words) - len(kept)

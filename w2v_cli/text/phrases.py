@@ -77,6 +77,8 @@ def list_phrases(inputs: list[Path], settings: PhraseSettings, compute: Compute)
 def _collocations(
     inputs: list[Path], settings: PhraseSettings, compute: Compute, beside: Path | None
 ) -> Iterator[tuple[EncodedCorpus, Collocations]]:
+    if compute.ray is not None:
+        raise W2VError("phrases runs on one machine. Leave out --ray.")
     with TemporaryDirectory(prefix="w2v-", dir=beside, ignore_cleanup_errors=True) as folder:
         ours = all(map(read_recipe, inputs))
         encoding = "utf-8" if ours else settings.encoding

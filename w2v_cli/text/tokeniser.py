@@ -26,7 +26,7 @@ class Segmenter(Protocol):
     def cut(self, text: str) -> tuple[bytes, int]:
         """Normalised lines to UTF-8 lines of tokens, and the number of stopwords left out.
 
-        Each `STAND_IN` comes through as a token.
+        Each `STAND_IN` comes through as a token. A line may start or end with a space.
         """
 
 
@@ -69,9 +69,10 @@ class Tokeniser:
     def piece(self, text: str, converted: bool = False) -> Piece:
         """Lines of tokens joined by one space, without the lines that have none."""
         output, counts = self._cut(text if converted else self.rules.convert(text))
-        lines = list(filter(None, output.split(b"\n")))
+        lines = list(filter(None, map(bytes.strip, output.split(b"\n"))))
+        output = b"\n".join([*lines, b""])
         counts.update(lines=len(lines), tokens=len(lines) + output.count(b" "))
-        return Piece(b"\n".join([*lines, b""]), counts)
+        return Piece(output, counts)
 
     def _cut(self, text: str) -> tuple[bytes, Counter[str]]:
         text, words = self._user_words.set_aside(normalise(text))
