@@ -29,6 +29,9 @@ class Compute(Settings):
     """Where work runs. It never changes what a text stage writes."""
 
     workers: int | None = option(None, "Cores to use. Default: all allowed.", least=1, most=1024)
+    ray: str | None = option(
+        None, "Run on a Ray cluster: its HOST:PORT, or `local` to start one on this machine."
+    )
 
     @property
     def cores(self) -> int:

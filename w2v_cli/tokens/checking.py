@@ -19,10 +19,12 @@ _LONG_TOKEN = re.compile(rb"(?<![^\0- ])[^\0- ]{%d}" % (MAX_TOKEN_BYTES + 1))
 _SEPARATOR = re.compile(rb"[\0- ]")
 
 
-def token_blocks(sources: Iterable[Source], encoding: str | None) -> Iterator[bytes]:
+def token_blocks(
+    sources: Iterable[Source], encoding: str | None, from_the_start: bool = True
+) -> Iterator[bytes]:
     for source in sources:
         for number, block in enumerate(text_blocks(source, encoding)):
-            if number == 0 and _is_unsegmented(block):
+            if number == 0 and from_the_start and _is_unsegmented(block):
                 raise W2VError(
                     f"{source.name} is Chinese text that is not cut into words. "
                     "Run `w2v segment` on it first, or `w2v run` for every stage."

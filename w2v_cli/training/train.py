@@ -14,6 +14,7 @@ from w2v_cli.recipe import Input, Recipe, plan_recipe
 from w2v_cli.report import log
 from w2v_cli.stage import up_to_date
 from w2v_cli.tokens.encoding import EncodedCorpus, encode_parts, read_parts
+from w2v_cli.tokens.parts import Part
 from w2v_cli.training.checkpoint import Checkpoint, Progress, checkpoint_path
 from w2v_cli.training.cpu import CpuEngine
 from w2v_cli.training.engine import Engine, Lesson
@@ -25,12 +26,15 @@ from w2v_cli.training.settings import TrainSettings
 from w2v_cli.training.updating import EarlierModel
 from w2v_cli.vectors.model_file import read_model, write_model
 
+_LIBRARIES = ("numpy", "numba")
+
 
 def train(
     inputs: list[Path], output: Path, settings: TrainSettings, compute: Compute, reuse: bool = False
 ) -> Recipe:
     """With `reuse`, a model that is up to date is left as it is."""
     check_inputs(inputs)
+    check_can_train(settings, compute)
     start = time.perf_counter()
     if reuse and (recipe := _reusable(inputs, output, settings)):
         return recipe
@@ -44,12 +48,29 @@ def train(
     return recipe
 
 
+def check_can_train(settings: TrainSettings, compute: Compute) -> None:
+    """What can be refused without the text, so that `run` does so before its other stages."""
+    if settings.update:
+        check_inputs([settings.update])
+    if compute.ray is None and settings.shards:
+        raise W2VError("--shards is for a cluster. Add --ray ADDRESS or --ray local.")
+    if compute.ray is not None:
+        updated = EarlierModel(settings.update).recipe if settings.update else None
+        loss = given_settings(settings, updated).get("loss")
+        if settings.device != "cpu" or loss == "softmax":
+            other = "--loss softmax" if settings.device == "cpu" else f"--device {settings.device}"
+            raise W2VError(f"{other} runs on one machine. Leave out either it or --ray.")
+        from w2v_cli.cluster.checking import checked_cluster
+
+        checked_cluster(compute, _LIBRARIES)
+
+
 def _train_into(
     draft: Path, inputs: list[Path], output: Path, settings: TrainSettings, compute: Compute
 ) -> Recipe:
     earlier = EarlierModel(settings.update) if settings.update else None
     given = given_settings(settings, earlier.recipe if earlier else None)
-    parts = read_parts(inputs, draft.parent / "parts", compute.cores, settings.encoding)
+    parts = _counted(inputs, draft.parent / "parts", settings.encoding, compute)
     tokens = sum(part.tokens for part in parts)
     plan = make_plan(given, tokens + (earlier.tokens if earlier else 0))
     known = earlier.vocabulary if earlier else None
@@ -79,7 +100,7 @@ def _train_into(
     progress = _starting_point(checkpoint, settings.resume)
     for member, network in networks.items():
         lesson = Lesson(member, plan, corpus.ids, vocabulary.counts)
-        with closing(_open_engine(lesson, network, compute)) as engine:
+        with closing(_open_engine(lesson, network, compute, corpus, settings.shards)) as engine:
             run_epochs(engine, progress, checkpoint)
 
     recipe = replace(recipe, counts=counts | {"losses": progress.losses})
@@ -89,8 +110,18 @@ def _train_into(
     return recipe
 
 
+def _counted(
+    inputs: list[Path], folder: Path, encoding: str | None, compute: Compute
+) -> list[Part]:
+    if compute.ray is None:
+        return read_parts(inputs, folder, compute.cores, encoding)
+    from w2v_cli.tokens.shards import count_on_cluster
+
+    return count_on_cluster(inputs, folder, encoding, compute)
+
+
 def _planned_recipe(plan: Plan, inputs: list[Path], settings: TrainSettings) -> Recipe:
-    recipe = plan_recipe("train", asdict(plan), inputs, ("numpy", "numba"))
+    recipe = plan_recipe("train", asdict(plan), inputs, _LIBRARIES)
     if settings.update is None:
         return recipe
     updated = read_model(settings.update, check_matrices=False).recipe
@@ -139,7 +170,13 @@ def _threads(plan: Plan, compute: Compute) -> int:
     return 1 if plan.deterministic else compute.cores
 
 
-def _open_engine(lesson: Lesson, network: Network, compute: Compute) -> Engine:
+def _open_engine(
+    lesson: Lesson, network: Network, compute: Compute, corpus: EncodedCorpus, shards: int | None
+) -> Engine:
+    if compute.ray is not None:
+        from w2v_cli.training.sharded import ShardedEngine
+
+        return ShardedEngine(lesson, network, corpus.ids_path, shards, compute)
     if lesson.plan.loss == "softmax":
         from w2v_cli.training.softmax import SoftmaxEngine
 

@@ -40,7 +40,7 @@ def extract(
         wikicorpus.load()
     # A bad last shard should be refused now, not after all the others have been read.
     _one_language(_language_of(path) for path in dumps if path.is_file())
-    return run_stage(Extraction(settings), dumps, output, compute, reuse)
+    return run_stage(Extraction(settings), dumps, output, compute, reuse, not settings.limit)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""All that touches Ray. It knows no stage, and is imported only when --ray is given."""

@@ -1,0 +1,123 @@
+"""Joins a cluster, or starts one that stays on this machine. Once for the whole process."""
+
+import logging
+import os
+import secrets
+import signal
+import socket
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+from urllib.parse import urlsplit
+
+import psutil
+
+from w2v_cli.errors import W2VError, import_extra
+
+LOCAL = "local"
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+_SECONDS_TO_ANSWER = 5
+# Without it, Ray asks the route to a public DNS server for its address, and listens on them all.
+_ON_LOOPBACK = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+_ALWAYS = {
+    "RAY_USAGE_STATS_ENABLED": "0",
+    # Under `uv run`, Ray would upload the current folder, corpus and all.
+    "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
+}
+
+
+@cache
+def connect(address: str, cores: int) -> Any:
+    """Returns the `ray` module. `cores` is the size of a local cluster."""
+    if "ray" in sys.modules and sys.modules["ray"].is_initialized():
+        return _connected_already(address)
+    os.environ.update(_ALWAYS)
+    return _start_local(cores) if address == LOCAL else _join(address)
+
+
+@contextmanager
+def kept_to_this_machine() -> Iterator[Any]:
+    """The `ray` module. Nodes that start in this block never reach beyond loopback."""
+    os.environ.update(_ALWAYS | _ON_LOOPBACK)
+    ray = import_extra("ray", "ray", "--ray")
+    ray._private.ray_constants.ENABLE_RAY_CLUSTER = False  # In case it was imported before.
+    # Even with the dashboard and usage reporting off, Ray starts their server, which then asks
+    # the cloud providers' metadata services where it is. No option prevents that.
+    with patch.object(ray._private.node.Node, "start_api_server"):
+        yield ray
+
+
+def _start_local(cores: int) -> Any:
+    if "ray" not in sys.modules and "RAY_AUTH_MODE" not in os.environ:
+        # Loopback is open to the machine's other users, and a cluster runs any code it is sent.
+        os.environ.update(RAY_AUTH_MODE="token", RAY_AUTH_TOKEN=secrets.token_hex())
+    with kept_to_this_machine() as ray:
+        # A TPU, once found, would be looked up in the metadata service too.
+        _init(ray, LOCAL, num_cpus=cores, num_gpus=0, resources={"TPU": 0}, include_dashboard=False)
+    return ray
+
+
+def _join(address: str) -> Any:
+    host, port = _host_and_port(address)
+    try:
+        socket.create_connection((host, port), _SECONDS_TO_ANSWER).close()
+    except OSError as error:
+        raise _unreachable(address, error.strerror or str(error)) from error
+    if not any(p.info["name"] in ("raylet", "raylet.exe") for p in psutil.process_iter(["name"])):
+        raise W2VError(
+            "This machine is not part of a Ray cluster. Run w2v on one that is, "
+            f"or first run: ray start --address {address}"
+        )
+    if host in _LOOPBACK:
+        os.environ.update(_ON_LOOPBACK)
+    os.environ.setdefault("RAY_NUM_REDIS_GET_RETRIES", "1")  # Or it tries for minutes.
+    ray = import_extra("ray", "ray", "--ray")
+    try:
+        _init(ray, address)
+    except (ConnectionError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
+        reason = str(error.__cause__ or error).strip().splitlines()[0]
+        raise _unreachable(address, reason.rstrip(".")) from error
+    return ray
+
+
+def _init(ray: Any, address: str, **options: Any) -> None:
+    on_termination = signal.getsignal(signal.SIGTERM)
+    try:
+        # Workers import from the current folder, where a user's random.py would shadow Python's.
+        with chdir(Path(__file__).parents[2]):
+            ray.init(address, logging_level=logging.CRITICAL, log_to_driver=False, **options)
+    finally:
+        if threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGTERM, on_termination)  # Ray's own would skip the checkpoint.
+
+
+def _host_and_port(address: str) -> tuple[str, int]:
+    try:
+        parts = urlsplit(f"//{address}")
+        if parts.hostname and parts.port and parts.netloc == address:
+            return parts.hostname, parts.port
+    except ValueError:
+        pass
+    raise W2VError(
+        f"--ray takes `local` or the HOST:PORT that `ray start --head` prints, not {address!r}."
+    )
+
+
+def _connected_already(address: str) -> Any:
+    ray = sys.modules["ray"]
+    current = ray.get_runtime_context().gcs_address
+    if address != current and not (address == LOCAL and _host_and_port(current)[0] in _LOOPBACK):
+        raise W2VError(f"This process is already in the Ray cluster at {current}. Use that one.")
+    return ray
+
+
+def _unreachable(address: str, reason: str) -> W2VError:
+    return W2VError(
+        f"Cannot join a Ray cluster at {address} ({reason}). "
+        "Give the address that `ray start --head` printed, or use --ray local."
+    )

@@ -1,0 +1,60 @@
+"""`parallel.ordered_map` on a cluster. Ray does an item again if its worker dies."""
+
+import logging
+import secrets
+from collections import deque
+from collections.abc import Callable, Generator, Iterable
+from logging.handlers import BufferingHandler
+from pathlib import Path
+from typing import Any
+
+from w2v_cli.cluster.machines import Cluster, Handle, call_in
+from w2v_cli.parallel import Item, Result
+from w2v_cli.report import log
+
+_ITEMS_AHEAD_PER_CORE = 3
+_WARNINGS_AT_MOST = 10_000
+
+# On a worker: the function of the latest map, with whatever it has built since it came.
+_current: dict[str, Callable[[Any], Any]] = {}
+
+
+def cluster_map(
+    function: Callable[[Item], Result], items: Iterable[Item], cluster: Cluster
+) -> Generator[Result]:
+    task = cluster.ray.remote(_call)
+    # In a list, the handle stays a handle, and only a worker's first item fetches the function.
+    common = secrets.token_hex(), [cluster.share(function)], str(Path.cwd())
+    ahead = cluster.cores * (1 if cluster.is_capped else _ITEMS_AHEAD_PER_CORE)
+    pending: deque[Handle] = deque()
+
+    def oldest() -> Any:
+        [(result, warnings)] = cluster.fetch([pending[0]])
+        pending.popleft()
+        for warning in warnings:
+            log.warning("%s", warning)
+        return result
+
+    try:
+        for item in items:
+            pending.append(task.remote(*common, item))
+            if len(pending) >= ahead:
+                yield oldest()
+        while pending:
+            yield oldest()
+    finally:
+        for handle in pending:
+            cluster.ray.cancel(handle, force=True)
+
+
+def _call(key: str, function: list[Handle], folder: str, item: Any) -> tuple[Any, list[str]]:
+    import ray
+
+    if key not in _current:
+        _current.clear()
+        _current[key] = ray.get(function[0])
+    warnings = BufferingHandler(_WARNINGS_AT_MOST)
+    log.handlers = [warnings]
+    log.setLevel(logging.WARNING)
+    result = call_in(folder, _current[key], item)
+    return result, [record.getMessage() for record in warnings.buffer]

@@ -1,0 +1,163 @@
+"""Training on a cluster: copies of the network train apart for a round, and then agree.
+
+In a round, each shard trains on its share of the spans and splits its changes into parts by row.
+One shard combines each part, and every shard fetches the combined parts, so no machine's traffic
+grows with the number of shards. The network here follows whole rounds only. When a worker dies,
+new shards start from it and do the round again.
+"""
+
+import math
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numba.core.codegen import get_host_cpu_features
+
+from w2v_cli.arrays import Array, map_array
+from w2v_cli.cluster.machines import Cluster, WorkerLost
+from w2v_cli.cluster.team import Team
+from w2v_cli.errors import W2VError
+from w2v_cli.parallel import Compute
+from w2v_cli.report import log
+from w2v_cli.training.cpu import CpuEngine
+from w2v_cli.training.engine import Engine, Lesson
+from w2v_cli.training.kernels.memory import padded_rows
+from w2v_cli.training.merging import Changes, apply_changes, combine, take_changes
+from w2v_cli.training.network import Network
+from w2v_cli.training.schedule import span_bounds
+
+Part = list[Changes]
+"""Some of the changed rows, of the inputs and of the outputs."""
+
+_ROUNDS_PER_RUN = 240
+_ROUNDS_PER_EPOCH_AT_LEAST = 8
+# A round is the longest wait for a checkpoint, and the most work that is lost with a worker.
+_SPANS_PER_SHARD_AT_MOST = 50_000
+_PARTS_AT_MOST = 32
+_STRIPES_PER_SHARD = 64
+_TRIES_PER_ROUND = 4
+# The trained copy, the agreed one, and changes on their way in and out.
+_NETWORKS_PER_SHARD = 3
+
+
+class ShardedEngine(Engine):
+    def __init__(
+        self, lesson: Lesson, network: Network, ids_path: Path, shards: int | None, compute: Compute
+    ) -> None:
+        super().__init__(lesson, network)
+        self._ids_path, self._cluster = ids_path.absolute(), Cluster(compute)
+        self._shards = shards or len(self._cluster.machines())
+        self._team: Team | None = None
+        spans = len(span_bounds(lesson.ids)) - 1
+        self.spans_per_round = spans_per_round(spans, lesson.plan.epochs, self._shards)
+
+    def train(self, spans: Array) -> Array:
+        for tries in count(1):
+            try:
+                results, parts = self._round(self._team or self._start(), spans)
+                break
+            except WorkerLost:
+                if tries == _TRIES_PER_ROUND:
+                    raise
+                log.warning("A worker died. New ones will do its round again.")
+                self.close()
+        for part in parts:
+            _apply(part, self.network)
+        return results
+
+    def close(self) -> None:
+        if self._team:
+            self._team.close()
+        self._team = None
+
+    def _start(self) -> Team:
+        plan, cluster = self.lesson.plan, self._cluster
+        matrices = _matrices(self.network)
+        self._team = team = Team(
+            cluster, self._shards, _NETWORKS_PER_SHARD * 2 * matrices[0].nbytes
+        )
+        lesson = cluster.share(replace(self.lesson, ids=self.lesson.ids[:0]))
+        # Without padding, whose width depends on the processor.
+        weights = cluster.share([np.ascontiguousarray(each[:, : plan.dim]) for each in matrices])
+        threads = [1 if plan.deterministic else cores for cores in team.cores]
+        shards = range(self._shards)
+        cluster.fetch(
+            [team.build(n, Shard, lesson, self._ids_path, weights, threads[n]) for n in shards]
+        )
+        processors = cluster.fetch([team.call(shard, "processor") for shard in shards])
+        if plan.deterministic and len(set(processors)) > 1:
+            raise W2VError(
+                "The cluster's machines have different processors, which round differently. "
+                "Leave out --deterministic, or use machines of one kind."
+            )
+        return team
+
+    def _round(self, team: Team, spans: Array) -> tuple[Array, list[Part]]:
+        shares = share_out(spans, len(self.lesson.ids), self._shards)
+        parts = min(self._shards, _PARTS_AT_MOST)
+        trained = [
+            team.call(shard, "train", spans[share], parts, results=1 + parts)
+            for shard, share in enumerate(shares)
+        ]
+        losses, *changes = zip(*trained, strict=True)
+        combined = [
+            team.call(number * self._shards // parts, "combine", *part)
+            for number, part in enumerate(changes)
+        ]
+        agreed = [team.call(shard, "agree", *combined) for shard in range(self._shards)]
+        results = np.empty((len(spans), 2))
+        results[np.concatenate(shares)] = np.vstack(self._cluster.fetch(list(losses)))
+        return results, self._cluster.fetch(combined + agreed)[:parts]
+
+
+class Shard:
+    """One worker's copy of the network."""
+
+    def __init__(self, lesson: Lesson, ids_path: Path, weights: list[Array], threads: int) -> None:
+        self._agreed = Network(*(np.array(matrix) for matrix in weights))
+        self._trained = Network(*(padded_rows(*matrix.shape) for matrix in weights))
+        for padded, matrix in zip(_matrices(self._trained), weights, strict=True):
+            padded[:, : matrix.shape[1]] = matrix
+        lesson = replace(lesson, ids=map_array(ids_path, np.int32))
+        self._engine = CpuEngine(lesson, self._trained, threads)
+
+    def processor(self) -> str:
+        return str(get_host_cpu_features())  # type: ignore[no-untyped-call]
+
+    def train(self, spans: Array, parts: int) -> list[Any]:
+        """The spans' results, and then each part of the changes."""
+        results = self._engine.train(spans.copy())  # Ray's is read-only, a new type to numba.
+        pairs = list(zip(_matrices(self._trained), _matrices(self._agreed), strict=True))
+        return [results, *([take_changes(*pair, n, parts) for pair in pairs] for n in range(parts))]
+
+    def combine(self, *from_each_shard: Part) -> Part:
+        return [combine(changes) for changes in zip(*from_each_shard, strict=True)]
+
+    def agree(self, *parts: Part) -> None:
+        for part in parts:
+            _apply(part, self._trained)
+            _apply(part, self._agreed)
+
+
+def spans_per_round(spans: int, epochs: int, shards: int) -> int:
+    rounds = max(_ROUNDS_PER_RUN / epochs, _ROUNDS_PER_EPOCH_AT_LEAST)
+    return shards * min(math.ceil(spans / rounds / shards), _SPANS_PER_SHARD_AT_MOST)
+
+
+def share_out(spans: Array, tokens: int, shards: int) -> list[Array]:
+    """Equal shares, as indices. Each shard keeps to its own stripes of the corpus, which are from
+    all over it, so that its machine reads and caches only that much of the shared file."""
+    stripes = spans["start"] // math.ceil(tokens / (shards * _STRIPES_PER_SHARD))
+    by_owner = np.argsort(stripes % shards, kind="stable")
+    return [np.sort(share) for share in np.array_split(by_owner, shards)]
+
+
+def _matrices(network: Network) -> tuple[Array, Array]:
+    return network.inputs, network.outputs
+
+
+def _apply(part: Part, network: Network) -> None:
+    for changes, matrix in zip(part, _matrices(network), strict=True):
+        apply_changes(changes, matrix)
