@@ -1,3 +1,62 @@
-"""From a Wikipedia dump or your own text to word vectors."""
+"""From a Wikipedia dump or your own text to word vectors. docs/python.md describes this API."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
 __version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from w2v_cli.api import convert, extract, phrases, run, segment, simplify, tokenize, train
+    from w2v_cli.errors import W2VError
+    from w2v_cli.vectors.comparison import compare
+    from w2v_cli.vectors.evaluation import evaluate
+    from w2v_cli.vectors.exporting import export_vectors
+    from w2v_cli.vectors.importing import import_vectors
+    from w2v_cli.vectors.lexicon import UnknownWord
+    from w2v_cli.vectors.model import Model, load
+    from w2v_cli.views.plotting import plot, plot_loss
+
+__all__ = [
+    "Model",
+    "UnknownWord",
+    "W2VError",
+    "compare",
+    "convert",
+    "evaluate",
+    "export_vectors",
+    "extract",
+    "import_vectors",
+    "load",
+    "phrases",
+    "plot",
+    "plot_loss",
+    "run",
+    "segment",
+    "simplify",
+    "tokenize",
+    "train",
+]
+
+# Imported on first use, so that a query does not pay for the trainer.
+_MODULES = {
+    "Model": "vectors.model",
+    "UnknownWord": "vectors.lexicon",
+    "W2VError": "errors",
+    "compare": "vectors.comparison",
+    "evaluate": "vectors.evaluation",
+    "export_vectors": "vectors.exporting",
+    "import_vectors": "vectors.importing",
+    "load": "vectors.model",
+    "plot": "views.plotting",
+    "plot_loss": "views.plotting",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES.get(name, 'api')}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

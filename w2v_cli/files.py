@@ -43,7 +43,7 @@ def whole_path(path: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
 
     Its folder is the caller's scratch space, removed afterwards or, after a kill, by the next run.
     """
-    _check_replaceable(path, inputs)
+    check_replaceable(path, inputs)
     target = path.resolve()
     scratch = target.with_name(f".{target.name}.partial")
     with claim(target):
@@ -74,7 +74,7 @@ def whole_file(path: Path, inputs: Iterable[Path] = ()) -> Iterator[BinaryIO]:
             yield stream
 
 
-def _check_replaceable(path: Path, inputs: Iterable[Path]) -> None:
+def check_replaceable(path: Path, inputs: Iterable[Path]) -> None:
     if path == STANDARD_STREAM:
         raise W2VError("This output cannot go to standard output. Name a file with -o.")
     if not path.exists():
@@ -82,7 +82,7 @@ def _check_replaceable(path: Path, inputs: Iterable[Path]) -> None:
     if not path.is_file():
         raise W2VError(f"{path} is a folder or a device. Name a file with -o.")
     if any(source.exists() and path.samefile(source) for source in inputs):
-        raise W2VError(f"{path} is both an input and the output. Name another file with -o.")
+        raise W2VError(f"{path} is both an input and the output. Choose another --dir or -o.")
 
 
 def _unwritable(path: Path, error: OSError) -> W2VError:

@@ -15,6 +15,7 @@ from typing import IO, Any
 
 from w2v_cli.errors import W2VError
 from w2v_cli.files import STANDARD_STREAM
+from w2v_cli.recipe import read_recipe
 from w2v_cli.report import log, progress
 
 BLOCK_BYTES = 1 << 20
@@ -137,6 +138,8 @@ def read_lines(path: Path, encoding: str | None = None) -> list[str]:
 
 def _as_utf8(source: Source, encoding: str | None, size: int) -> Iterator[bytes]:
     data = source.read(max(size, BLOCK_BYTES))
+    # A stage's output is UTF-8, whatever --encoding says of the files beside it.
+    encoding = "utf-8" if read_recipe(source.path) else encoding
     encoding = encoding or detect_encoding(data, source.name)
     try:
         "".encode(encoding)  # Refuses the codecs that are not text encodings, too.

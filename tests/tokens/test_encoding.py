@@ -33,7 +33,7 @@ def counts_of(corpus):
 @given(st.lists(st.text("ab学é \t", max_size=40), max_size=8))
 def test_ids_spell_the_text(lines):
     corpus = encode("".join(line + "\n" for line in lines))
-    expected = [line.encode().split() for line in lines]
+    expected = [line.encode().split() for line in lines if line.split()]
     assert decode(corpus) == expected
     assert counts_of(corpus) == Counter(word for line in expected for word in line)
     assert corpus.counts.tolist() == sorted(corpus.counts, reverse=True)

@@ -5,6 +5,7 @@ import gc
 import importlib
 import io
 import logging
+import os
 import signal
 import sys
 
@@ -89,4 +90,7 @@ def main() -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     # A polite kill cleans up and checkpoints just as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if sys.getfilesystemencoding() == "ascii" and not sys.flags.utf8_mode:
+        # The C locale, with Python's own way out of it switched off: words would be garbled.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     run(sys.argv[1:])

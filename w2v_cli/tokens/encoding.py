@@ -30,7 +30,7 @@ class EncodedCorpus:
 
     @property
     def ids(self) -> Array:
-        """int32, with LINE_END after every line and without the words under min-count."""
+        """int32, with LINE_END after each line. No empty lines, and no words under min-count."""
         return map_array(self.ids_path, np.int32)
 
     def digest(self) -> str:
@@ -56,6 +56,7 @@ def encode_parts(
     vocabulary = merge_parts(parts, min_count, scratch, earlier)
     index = WordIndex(word_hashes(vocabulary.words))
     ids_path, counts = scratch / "ids", np.zeros_like(vocabulary.counts)
+    last = LINE_END
     with ids_path.open("wb") as output:
         for part in parts:
             part_hashes, part_counts, part_ids = part.tally()
@@ -65,6 +66,7 @@ def encode_parts(
             new_ids[part_ids] = found
             with part.ids_path.open("rb") as stream:
                 while len(ids := np.fromfile(stream, np.int32, _IDS_AT_A_TIME)):
-                    output.write(renumber(ids, new_ids).data)
+                    ids, last = renumber(ids, new_ids, last)
+                    output.write(ids.data)
             part.ids_path.unlink()
     return EncodedCorpus(vocabulary, ids_path, counts, sum(part.tokens for part in parts))

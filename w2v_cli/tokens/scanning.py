@@ -92,14 +92,16 @@ def count_and_add(scan: Scan, table: Array, counts: Array, known: int) -> Array:
 
 
 @njit(cache=True, nogil=True)
-def renumber(ids: Array, new_ids: Array) -> Array:
-    """In place, leaving out the words whose new id is UNKNOWN."""
+def renumber(ids: Array, new_ids: Array, last: int) -> tuple[Array, int]:
+    """In place, without empty lines or words whose new id is UNKNOWN. Carries `last`, the last id
+    that was kept, from one call to the next."""
     kept = 0
     for old in ids:
-        new = LINE_END if old == LINE_END else new_ids[old]
+        new = LINE_END if old == LINE_END else np.int64(new_ids[old])
         ids[kept] = new
-        kept += new != UNKNOWN
-    return ids[:kept]
+        wanted = (new >= 0) | ((new == LINE_END) & (last != LINE_END))
+        kept, last = kept + wanted, int(new) if wanted else last
+    return ids[:kept], last
 
 
 @njit(cache=True, nogil=True)

@@ -19,6 +19,7 @@ from w2v_cli.training.checkpoint import Checkpoint, Progress, checkpoint_path
 from w2v_cli.training.cpu import CpuEngine
 from w2v_cli.training.engine import Engine, Lesson
 from w2v_cli.training.finishing import finish
+from w2v_cli.training.gpu.requirements import check_gpu, check_gpu_memory, check_options
 from w2v_cli.training.loop import run_epochs
 from w2v_cli.training.network import Network, check_memory
 from w2v_cli.training.plan import Plan, given_settings, make_plan
@@ -54,15 +55,22 @@ def check_can_train(settings: TrainSettings, compute: Compute) -> None:
         check_inputs([settings.update])
     if compute.ray is None and settings.shards:
         raise W2VError("--shards is for a cluster. Add --ray ADDRESS or --ray local.")
+    if compute.ray is None and settings.device == "cuda":
+        check_options(_given(settings))
+        check_gpu()
     if compute.ray is not None:
-        updated = EarlierModel(settings.update).recipe if settings.update else None
-        loss = given_settings(settings, updated).get("loss")
+        loss = _given(settings).get("loss")
         if settings.device != "cpu" or loss == "softmax":
             other = "--loss softmax" if settings.device == "cpu" else f"--device {settings.device}"
             raise W2VError(f"{other} runs on one machine. Leave out either it or --ray.")
         from w2v_cli.cluster.checking import checked_cluster
 
         checked_cluster(compute, _LIBRARIES)
+
+
+def _given(settings: TrainSettings) -> dict[str, Any]:
+    updated = EarlierModel(settings.update).recipe if settings.update else None
+    return given_settings(settings, updated)
 
 
 def _train_into(
@@ -78,6 +86,8 @@ def _train_into(
     vocabulary = corpus.vocabulary
     _check_corpus(corpus, plan, inputs)
     check_memory(len(vocabulary.words), plan)
+    if plan.device == "cuda":
+        check_gpu_memory(len(vocabulary.words), plan.dim)
     counts: dict[str, Any] = {
         "tokens": tokens,
         "tokens_kept": int(corpus.counts.sum()),
@@ -177,6 +187,10 @@ def _open_engine(
         from w2v_cli.training.sharded import ShardedEngine
 
         return ShardedEngine(lesson, network, corpus.ids_path, shards, compute)
+    if lesson.plan.device == "cuda":
+        from w2v_cli.training.gpu.engine import GpuEngine
+
+        return GpuEngine(lesson, network, compute.cores)
     if lesson.plan.loss == "softmax":
         from w2v_cli.training.softmax import SoftmaxEngine
 

@@ -1,0 +1,83 @@
+"""Training beside gensim, and fastText where it is installed, at the same settings."""
+
+import argparse
+import json
+import sys
+import tempfile
+from importlib.util import find_spec
+from pathlib import Path
+
+import w2v_cli as w2v
+from benchmarks.timing import W2V, Command, alternate, seconds_for
+from w2v_cli.parallel import Compute
+from w2v_cli.vectors.evaluation import Score
+
+SETTINGS = {
+    "loss": "negative",
+    "dim": 100,
+    "window": 5,
+    "negative": 5,
+    "sample": 1e-3,
+    "min_count": 5,
+    "epochs": 5,
+    "workers": Compute().cores,
+}
+LEARNING_RATES = {"skipgram": 0.025, "cbow": 0.05}
+
+
+def compare(arguments: argparse.Namespace, model: str, scratch: Path) -> None:
+    settings = {name: getattr(arguments, name) for name in SETTINGS}
+    settings |= {"model": model, "lr": LEARNING_RATES[model]}
+    print("\n" + ", ".join(f"{name} {value}" for name, value in settings.items()))
+    options = [
+        f"--{name.replace('_', '-')}={value}"
+        for name, value in settings.items()
+        if name != "negative" or settings["loss"] == "negative"
+    ]
+    ours = [*W2V, "train", *options, "--no-chars", "-o", scratch / "w2v"]
+    # The first run compiles, which is done once for a machine and is not what is compared.
+    (scratch / "warm-up").write_text("a b\n" * 100, encoding="utf-8")
+    seconds_for([*ours, scratch / "warm-up", "--sample=0"])
+
+    commands: dict[str, Command] = {"w2v": [*ours, arguments.tokens]}
+    for peer in filter(find_spec, arguments.peers):
+        files = arguments.tokens, scratch / peer
+        commands[peer] = [
+            sys.executable,
+            "-m",
+            "benchmarks.peers",
+            peer,
+            *files,
+            json.dumps(settings),
+        ]
+    alternate(commands, arguments.rounds)
+
+    for name in commands:
+        path = scratch / name
+        vectors = w2v.load(path) if name == "w2v" else w2v.import_vectors(path, scratch / "peer")
+        print(f"{name:10}", "; ".join(map(describe, w2v.evaluate(vectors, arguments.test))))
+
+
+def describe(score: Score) -> str:
+    if score.add is not None:
+        return f"{score.name} {score.add:.1%}"
+    return score.name + (" not covered" if score.spearman is None else f" {score.spearman:.3f}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tokens", type=Path)
+    parser.add_argument("--models", nargs="+", default=[*LEARNING_RATES], choices=LEARNING_RATES)
+    parser.add_argument("--peers", nargs="*", default=["gensim", "fasttext"])
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--test", nargs="+", default=[], help="default: the built-in questions")
+    for name, value in SETTINGS.items():
+        parser.add_argument(f"--{name.replace('_', '-')}", type=type(value), default=value)
+    arguments = parser.parse_args()
+    for model in arguments.models:
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+            compare(arguments, model, Path(scratch))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,62 @@
+import re
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import w2v_cli as w2v
+from tests.training.corpora import topic_purity, write_topics
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.mark.parametrize("page", ["docs/python.md", "docs/from-gensim.md", "README.md"])
+def test_the_examples_in_the_docs_run(page):
+    pytest.importorskip("matplotlib")
+    shutil.copytree(ROOT / "examples", "examples")
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
+    assert blocks
+    exec("\n".join(blocks), {})
+
+
+def test_files_and_token_lists_give_the_same_model():
+    lines = Path(write_topics()).read_text().splitlines()
+    corpora = ["topics.txt", ["topics.txt"], Path("topics.txt"), map(str.split, lines)]
+    models = [w2v.train(corpus, epochs=np.int64(5), deterministic=True) for corpus in corpora]
+    assert topic_purity(models[0]) > 0.99
+    for model in models:
+        np.testing.assert_array_equal(model.vectors, models[0].vectors)
+    assert [path.name for path in Path().iterdir()] == ["topics.txt"]
+
+
+def test_raw_sentences_are_segmented_and_queries_follow():
+    Path("names.txt").write_bytes("卡尔·马克思\n".encode())
+    model = w2v.train(["卡爾·馬克思在學院研究哲學。"] * 9, "m.w2v", user_dict="names.txt")
+    assert set(w2v.load("m.w2v")) == {"卡尔·马克思", "学院", "研究", "哲学"}
+    np.testing.assert_array_equal(model["學院"], model["学院"])
+
+
+def test_a_token_with_white_space_stays_one_token():
+    assert set(w2v.train([["new york", "a\nb", "c"]] * 5)) == {"new_york", "a_b", "c"}
+
+
+def test_tokenize_sees_an_edited_word_list():
+    for stopword, left in (("数学", "研究"), ("研究", "数学")):
+        Path("stop.txt").write_bytes(f"{stopword}\n".encode() * len(left.encode()))
+        assert w2v.tokenize("研究，数学", stopwords="stop.txt") == [left]
+
+
+def test_mistakes_are_named():
+    with pytest.raises(TypeError, match="vector_size is not an option"):
+        w2v.train([["a", "b"]], vector_size=10)
+    with pytest.raises(w2v.W2VError, match="--dim must be at least 1"):
+        w2v.train([["a", "b"]], dim=0)
+    with pytest.raises(w2v.W2VError, match="empty"):
+        w2v.train([])
+    with pytest.raises(w2v.W2VError, match="mixes"):
+        w2v.train([["a", "b"], "a b"])
+
+
+def test_every_public_name_can_be_imported():
+    assert all(callable(getattr(w2v, name)) for name in w2v.__all__)

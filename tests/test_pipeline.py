@@ -1,0 +1,84 @@
+import bz2
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from w2v_cli.cli.app import COMMANDS
+from w2v_cli.files import claim
+from w2v_cli.vectors.model import load
+
+SAMPLE = Path(__file__).parents[1] / "examples" / "zhwiki-sample.xml"
+MODEL = Path("w2v-data/model.w2v")
+FAIRY_TALE = "王子是男的，公主是女的。王子和公主在學院學習數學。\n" * 20
+
+
+@pytest.fixture
+def dump():
+    path = Path("zhwiki-latest-pages-articles.xml.bz2")
+    text = SAMPLE.read_text(encoding="utf-8").replace("</text>", f"\n{FAIRY_TALE}</text>")
+    path.write_bytes(bz2.compress(text.encode()))
+    return path
+
+
+def test_the_five_lines_work_as_typed(w2v, dump):
+    for line in ("extract", "segment", "train --model cbow"):
+        assert w2v(*line.split()).code == 0
+    assert len(w2v("similar", "学院", "--topn", 20, "--json").json) == 20
+    assert len(w2v("analogy", "王子", "男", "女", "--json").json) == 10
+    assert [step.stage for step in load(MODEL).recipe.chain()] == ["train", "segment", "extract"]
+
+
+def test_run_does_only_the_stages_that_are_out_of_date(w2v, dump):
+    def skipped(*options):
+        outcome = w2v("run", dump, *options)
+        assert outcome.code == 0
+        return [line.split(":")[0] for line in outcome.err.splitlines() if "up to date" in line]
+
+    assert skipped() == []
+    assert skipped() == ["extract", "segment", "train"]
+    assert skipped("--dim", 97) == ["extract", "segment"]
+    assert skipped("--dim", 97, "--no-stopwords") == ["extract"]
+    Path("w2v-data/tokens.txt").write_bytes(b"edited by hand\n")
+    assert skipped("--dim", 97, "--no-stopwords") == ["extract", "train"]
+    MODEL.write_bytes(MODEL.read_bytes()[:-1])
+    assert skipped("--dim", 97, "--no-stopwords") == ["extract", "segment"]
+
+
+def test_run_mixes_a_dump_with_text_in_another_encoding(w2v, dump):
+    Path("我的 笔记.txt").write_bytes("熊猫喜欢竹子。\n".encode("gbk") * 5)
+    assert w2v("run", "我的 笔记.txt", dump, "--encoding", "gbk", "--phrases").code == 0
+    model = load(MODEL)
+    assert "數學" in model and any("熊猫" in word for word in model)
+    assert model.recipe.find("phrases")
+
+
+def test_run_never_writes_over_an_input(w2v, dump):
+    Path("w2v-data").mkdir()
+    Path("w2v-data/extracted.txt").write_bytes(b"mine")
+    before = dump.read_bytes()
+    assert "both an input" in w2v("run", dump, "w2v-data/extracted.txt").err
+    assert "both an input" in w2v("run", dump, "-o", dump).err
+    assert "earlier stage" in w2v("run", dump, "-o", "w2v-data/tokens.txt").err
+    assert (Path("w2v-data/extracted.txt").read_bytes(), dump.read_bytes()) == (b"mine", before)
+
+
+def test_a_second_run_in_one_folder_is_refused(w2v_process, dump):
+    with claim(Path("w2v-data/run")):
+        outcome = w2v_process("run", dump)
+    assert outcome.code == 1 and "Another w2v process" in outcome.err
+
+
+def test_chinese_paths_work_in_an_ascii_locale(w2v_process):
+    shutil.copy(SAMPLE, "维基 百科.xml")
+    env = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert w2v_process("run", "维基 百科.xml", "--dir", "工作 目录", env=env).code == 0
+    found = w2v_process("similar", "數學", "--dir", "工作 目录", "--json", env=env).json
+    assert found[0]["word"] in load("工作 目录/model.w2v")
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_command_has_help_with_an_example(w2v, command):
+    outcome = w2v(command, "--help")
+    assert outcome.code == 0 and f"  w2v {command}" in outcome.out.split("Example")[1]

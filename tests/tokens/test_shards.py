@@ -1,0 +1,46 @@
+import gzip
+from pathlib import Path
+
+import pytest
+
+from w2v_cli.errors import W2VError
+from w2v_cli.tokens.encoding import encode_files, encode_parts
+from w2v_cli.tokens.shards import count_shard, cut_into_shards
+
+TEXT = "".join(f"数学 是 第{n % 7} 门 学科 {'很 ' * (n % 40)}\n" for n in range(60))
+SAVED = {
+    "plain": (TEXT.encode(), True),
+    "windows": (TEXT.replace("\n", "\r\n").encode("utf-8-sig").rstrip(), True),
+    "old mac": (TEXT.replace("\n", "\r").encode(), False),
+    "one line": (TEXT.replace("\n", " ").encode(), False),
+    "utf-16": (TEXT.encode("utf-16"), False),
+    "gzip": (gzip.compress(TEXT.encode(), 0), False),
+}
+
+
+def counted(paths, size, encoding=None):
+    shards = cut_into_shards(paths, encoding, size)
+    return shards, [part for shard in shards for part in count_shard(Path("shards"), shard)]
+
+
+@pytest.mark.parametrize(("data", "is_cut"), SAVED.values(), ids=SAVED)
+def test_shards_encode_as_one_pass_does(data, is_cut):
+    paths = [Path("first"), Path("empty"), Path("last")]
+    for path, content in zip(paths, [data, b"", b"a b a\n"], strict=True):
+        path.write_bytes(content)
+    shards, parts = counted(paths, 1500)
+    assert (len(shards) > 2) == is_cut
+    sharded, whole = encode_parts(parts, Path("shards"), 2), encode_files(paths, Path("one"), 1, 2)
+    assert sharded.digest() == whole.digest()
+    assert sharded.counts.tolist() == whole.counts.tolist()
+
+
+def test_a_bad_byte_is_placed_from_the_start_of_its_stretch():
+    Path("text").write_bytes(b"a b\n" * 4 + b"\xff\n")
+    with pytest.raises(W2VError, match="text from byte 12 on, line 2,"):
+        counted([Path("text")], 10, "utf-8")
+
+
+def test_only_a_files_opening_can_make_it_unsegmented():
+    Path("text").write_text(TEXT + "数学是研究数量的学科\n" * 200, encoding="utf-8")
+    assert sum(part.tokens for part in counted([Path("text")], 4000)[1]) == len(TEXT.split()) + 200

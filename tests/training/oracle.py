@@ -1,0 +1,52 @@
+"""The step in plain numpy, against which the compiled ones are checked.
+
+An example is (sources, targets, weights), as in `kernels/step.py`.
+"""
+
+import numpy as np
+
+from w2v_cli.training.kernels.step import REACH
+
+
+def loss(inputs, outputs, examples):
+    total = 0.0
+    for sources, targets, weights in examples:
+        scores = outputs[targets] @ inputs[sources].mean(axis=0)
+        total += np.abs(weights) @ np.logaddexp(0, -np.sign(weights) * scores)
+    return total
+
+
+def step(inputs, outputs, examples, rate):
+    """New matrices. All scores come first; then each target and source moves in turn."""
+    moves = []
+    for sources, targets, weights in examples:
+        hidden = inputs[sources].mean(axis=0)
+        errors = weights / (1 + np.exp(np.sign(weights) * (outputs[targets] @ hidden)))
+        moves.append((hidden, errors * rate / max(1, rate * (hidden @ hidden) / REACH)))
+    inputs, outputs = inputs.copy(), outputs.copy()
+    for (sources, targets, _), (hidden, sizes) in zip(examples, moves, strict=True):
+        change = np.zeros_like(hidden)
+        for target, size in zip(targets, sizes, strict=True):
+            change += size * outputs[target]
+            outputs[target] += size * hidden
+        np.add.at(inputs, sources, change)
+    return inputs, outputs
+
+
+def contrast(sources, true, noise, negative):
+    """Negative sampling: the true words share the noise words."""
+    weights = [-negative / len(noise) * sum(word != other for other in true) for word in noise]
+    return list(sources), [*true, *noise], np.array([1.0] * len(true) + weights)
+
+
+def numerical_gradient(function, matrix, nudge=1e-5):
+    """Of `function()`, which reads `matrix`, by central differences."""
+    gradient = np.zeros_like(matrix)
+    for index in np.ndindex(matrix.shape):
+        value = matrix[index]
+        matrix[index] = value + nudge
+        above = function()
+        matrix[index] = value - nudge
+        gradient[index] = (above - function()) / (2 * nudge)
+        matrix[index] = value
+    return gradient

@@ -1,0 +1,55 @@
+"""`w2v run`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from w2v_cli.cli.options import AsJson, Output
+from w2v_cli.cli.printing import print_recipe
+from w2v_cli.parallel import Compute
+from w2v_cli.text.settings import SegmentSettings
+from w2v_cli.training.settings import TrainSettings
+from w2v_cli.wiki.settings import ExtractSettings
+from w2v_cli.workdir import WorkFolder
+
+Inputs = Annotated[
+    list[Path] | None,
+    typer.Argument(
+        metavar="[INPUT]...",
+        help="Dumps and text files, in any mix. Default: the one dump here or in the work folder.",
+    ),
+]
+Phrases = Annotated[bool, typer.Option("--phrases", help="Join collocations before training.")]
+Threshold = Annotated[
+    float | None, typer.Option(help="As for `w2v phrases`, which this option switches on.")
+]
+
+
+def run(
+    *,
+    inputs: Inputs = None,
+    output: Output = None,
+    extracting: ExtractSettings,
+    segmenting: SegmentSettings,
+    phrases: Phrases = False,
+    threshold: Threshold = None,
+    training: TrainSettings,
+    compute: Compute,
+    folder: WorkFolder,
+    as_json: AsJson = False,
+) -> None:
+    """Run every stage, from dumps or text to a model.
+
+    Stages whose output in the work folder is up to date are skipped.
+
+    \b
+    Example:
+      w2v run zhwiki-latest-pages-articles.xml.bz2
+      w2v run reviews.txt --lang ko --model cbow
+    """
+    from w2v_cli.pipeline import Stages, run_pipeline
+
+    stages = Stages(extracting, segmenting, phrases, threshold, training)
+    recipe = run_pipeline(inputs or [], folder, output or folder.model, stages, compute)
+    print_recipe(recipe, as_json)
