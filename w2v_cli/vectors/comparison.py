@@ -13,6 +13,9 @@ from w2v_cli.vectors.model import Model, Neighbour, check_positive
 
 _ANCHORS = 10_000
 _STEADY_SHARE = 0.8
+_LANDMARKS = 5_000
+_LANDMARK_GROUPS = 20
+_WORDS_AT_ONCE = 512
 _FEWEST_IN_A_BAND = 100
 _MAD_TO_DEVIATION = 1.4826
 _LEAST_SPREAD = 0.01  # Or rounding error would stand out between two copies of one model.
@@ -20,8 +23,8 @@ _LEAST_SPREAD = 0.01  # Or rounding error would stand out between two copies of 
 
 @dataclass(frozen=True)
 class Change:
-    """`distance` is 1 - cosine after alignment. `score` is how many standard deviations that is
-    above the usual distance of words as rare as this one.
+    """`distance` is 1 - cosine after alignment. `score` is how many standard deviations more
+    the word has moved than others as rare as it is.
     """
 
     word: str
@@ -36,8 +39,8 @@ def compare(first: Model, second: Model, *, topn: int = 20, neighbours: int = 5)
     check_positive("--topn", topn)
     check_positive("--neighbours", neighbours)
     rows = _shared_rows(first, second)
-    distances = _distances(first.matrix, second.matrix, rows)
-    scores = _against_equally_rare(distances)
+    distances, drifts = _movements(first.matrix, second.matrix, rows)
+    scores = (_against_equally_rare(distances) + _against_equally_rare(drifts)) / 2
     top = np.argsort(-scores, kind="stable")[:topn]
     words = [first.words[row] for row in rows[0, top]]
     near = [
@@ -80,7 +83,12 @@ def _shared_rows(first: Model, second: Model) -> NDArray[np.intp]:
     return rows[:, np.argsort(rarity, kind="stable")]
 
 
-def _distances(first: Matrix, second: Matrix, rows: NDArray[np.intp]) -> Floats:
+def _movements(first: Matrix, second: Matrix, rows: NDArray[np.intp]) -> tuple[Floats, Floats]:
+    """Each word's distance after alignment, and how far it has drifted from its neighbours.
+
+    Distance alone favours words with no firm place, such as conjunctions, which land somewhere
+    new in every run. Those have no close neighbours to lose.
+    """
     sides = list(zip((first, second), rows, strict=True))
     # The direction that all of a model's words share says nothing about any one of them.
     centres = [matrix.unit_rows(own[:_ANCHORS]).mean(axis=0) for matrix, own in sides]
@@ -94,9 +102,27 @@ def _distances(first: Matrix, second: Matrix, rows: NDArray[np.intp]) -> Floats:
     agreement = np.vecdot(a @ _rotation(a, b), b)
     steady = agreement >= np.quantile(agreement, 1 - _STEADY_SHARE)
     rotation = _rotation(a[steady], b[steady])
-    blocks = map(centred, spans(rows.shape[1]))
-    distances: Floats = np.concatenate([1 - np.vecdot(a @ rotation, b) for a, b in blocks])
-    return distances.clip(0, 2)
+    distances, drifts = np.empty((2, rows.shape[1]), np.float32)
+    for span in spans(rows.shape[1], _WORDS_AT_ONCE):
+        before, after = centred(span)
+        distances[span] = 1 - np.vecdot(before @ rotation, after)
+        drifts[span] = _drifts(before @ a[:_LANDMARKS].T, after @ b[:_LANDMARKS].T)
+    return distances.clip(0, 2), drifts
+
+
+def _drifts(before: Floats, after: Floats) -> Floats:
+    """How much cosine a word's nearest landmarks on one side lose on the other; the larger way."""
+    # The nearest of each group is found far faster than the nearest few of all.
+    groups = min(_LANDMARK_GROUPS, before.shape[1])
+    used = before.shape[1] // groups * groups
+    before, after = (side[:, :used].reshape(len(side), groups, -1) for side in (before, after))
+    losses = []
+    for here, there in ((before, after), (after, before)):
+        nearest = here.argmax(axis=2, keepdims=True)
+        own, other = (np.take_along_axis(side, nearest, axis=2) for side in (here, there))
+        losses.append((own - other).mean(axis=(1, 2)))
+    drifts: Floats = np.max(losses, axis=0)
+    return drifts
 
 
 def _rotation(a: Floats, b: Floats) -> Array:

@@ -56,7 +56,7 @@ class Matrix:
         return cosines
 
     def check_cosines(self, cosines: Floats) -> None:
-        if not cosines.max(initial=0) < 1.01:
+        if not -1.01 < cosines.min() <= cosines.max() < 1.01:
             raise damaged(self.path, "its vectors have changed")
 
     def check_rows(self, rows: Rows) -> None:
