@@ -1,0 +1,24 @@
+"""Compiles the kernel for a GPU that need not be there."""
+
+import subprocess
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+from cuda.pathfinder import find_nvidia_binary_utility
+from numba.cuda import compile_ptx, dispatcher
+
+from tests.training.test_kernels import Run
+from w2v_cli.training.gpu.engine import layout_of
+from w2v_cli.training.gpu.kernel import SIGNATURE, make_kernel
+
+
+def assemble(capability, member, settings):
+    """Writes kernel.ptx, and prints what ptxas says of it."""
+    # Device functions ask for the current GPU, whatever `cc` says.
+    dispatcher.get_current_device = lambda: SimpleNamespace(compute_capability=capability)
+    kernel = make_kernel(layout_of(Run(member, "negative", [0], **settings).job))
+    ptx, _ = compile_ptx(kernel, SIGNATURE, fastmath=True, cc=capability)
+    Path("kernel.ptx").write_text(ptx)
+    command = [find_nvidia_binary_utility("ptxas"), "-v", "-arch=sm_{}{}".format(*capability)]
+    subprocess.run([*command, "kernel.ptx"], check=True, stderr=sys.stdout)

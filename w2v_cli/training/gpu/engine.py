@@ -1,0 +1,91 @@
+"""The weights stay on the GPU. Text streams to it, prepared while the last launch still runs."""
+
+import warnings
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+
+from w2v_cli.arrays import Array
+from w2v_cli.training.cpu import make_job
+from w2v_cli.training.engine import Engine, Lesson
+from w2v_cli.training.gpu import warp
+from w2v_cli.training.gpu.crowding import damping, warps_in_flight
+from w2v_cli.training.gpu.examples import Layout
+from w2v_cli.training.gpu.kernel import SIGNATURE, make_kernel
+from w2v_cli.training.gpu.step import examples_per_step
+from w2v_cli.training.gpu.text import Text, prepare
+from w2v_cli.training.gpu.warp import cuda
+from w2v_cli.training.kernels.spans import Job
+from w2v_cli.training.network import Network
+
+_SPANS_PER_WARP_AND_LAUNCH = 2
+_LAUNCHES_PER_ROUND = 8
+_SPANS_PER_CALL = 128
+
+
+class GpuEngine(Engine):
+    def __init__(self, lesson: Lesson, network: Network, threads: int) -> None:
+        super().__init__(lesson, network)
+        self._job = make_job(lesson, network)
+        layout = layout_of(self._job)
+        self._kernel = cuda.jit(SIGNATURE, fastmath=True)(make_kernel(layout))
+        multiprocessors = cuda.current_context().device.MULTIPROCESSOR_COUNT
+        self._warps = warps_in_flight(len(lesson.ids), multiprocessors)
+
+        self._spans_per_launch = _SPANS_PER_WARP_AND_LAUNCH * self._warps
+        self.spans_per_round = _LAUNCHES_PER_ROUND * self._spans_per_launch
+        self._text = Text.empty(self._spans_per_launch)
+        self._text_on_gpu = [cuda.to_device(field) for field in self._text]
+        self._aliases = cuda.to_device(self._job.noise.aliases.array)
+        self._damping = cuda.to_device(
+            damping(lesson, self._warps, examples_per_step(layout.width))
+        )
+        self._matrices = [cuda.to_device(matrix) for matrix in self._flat_matrices()]
+        self._pool = ThreadPoolExecutor(threads)
+
+    def train(self, spans: Array) -> Array:
+        results = cuda.device_array((len(spans), 2), np.float64)
+        for launch in _slices(len(spans), self._spans_per_launch):
+            self._prepare(spans[launch])
+            # These copies wait for the last launch, and `_text` is free again when they return.
+            for on_gpu, field in zip(self._text_on_gpu, self._text, strict=True):
+                on_gpu.copy_to_device(field)
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", ".*Grid size")  # A small corpus gets few warps.
+                self._kernel[self._warps, warp.LANES](
+                    *self._text_on_gpu,
+                    self._aliases,
+                    *self._matrices,
+                    self._damping,
+                    results[launch],
+                )
+        return np.asarray(results.copy_to_host())
+
+    def flush(self) -> None:
+        for on_gpu, matrix in zip(self._matrices, self._flat_matrices(), strict=True):
+            on_gpu.copy_to_host(matrix)
+
+    def close(self) -> None:
+        self._pool.shutdown()
+        self._matrices.clear()  # An ensemble's next member needs the room.
+
+    def _flat_matrices(self) -> list[Array]:
+        return [self.network.inputs.reshape(-1), self.network.outputs.reshape(-1)]
+
+    def _prepare(self, spans: Array) -> None:
+        job = self._job
+
+        def work(rows: slice) -> None:
+            prepare(self._text.part(rows), spans[rows], job.ids, job.keep, job.window, job.cbow)
+
+        list(self._pool.map(work, _slices(len(spans), _SPANS_PER_CALL)))
+
+
+def layout_of(job: Job) -> Layout:
+    width, noise = job.inputs.array.shape[1], job.noise
+    drawn_for = tuple(noise.drawn_for.array.tolist())
+    return Layout(width, job.cbow, job.window, noise.negative, noise.stride, drawn_for)
+
+
+def _slices(count: int, size: int) -> list[slice]:
+    return [slice(start, min(start + size, count)) for start in range(0, count, size)]
