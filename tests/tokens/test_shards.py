@@ -19,6 +19,7 @@ SAVED = {
 
 
 def counted(paths, size, encoding=None):
+    Path("shards").mkdir()
     shards = cut_into_shards(paths, encoding, size)
     return shards, [part for shard in shards for part in count_shard(Path("shards"), shard)]
 

@@ -25,6 +25,10 @@ def test_a_row_that_one_shard_changed_keeps_its_whole_change():
     assert merged([[1, 2], [0, 0]], [[0, 0], [3, 4]], [[0, 0], [0, 0]]) == [[1, 2], [3, 4]]
 
 
+def test_equal_changes_count_twice_at_most_in_a_row_that_some_shard_never_met():
+    assert merged(*[[[1, 1], [3, -4]]] * 7, [[1, 1], [0, 0]]) == [[1, 1], [6, -8]]
+
+
 def test_opposite_changes_cancel():
     assert merged([[1, 2]], [[-1, -2]]) == [[0, 0]]
 

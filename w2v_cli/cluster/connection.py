@@ -88,8 +88,12 @@ def _join(address: str) -> Any:
 def _init(ray: Any, address: str, **options: Any) -> None:
     on_termination = signal.getsignal(signal.SIGTERM)
     try:
-        # Workers import from the current folder, where a user's random.py would shadow Python's.
-        with chdir(Path(__file__).parents[2]):
+        with (
+            # Workers import from the current folder, where a user's random.py would hide Python's.
+            chdir(Path(__file__).parents[2]),
+            # It prints the cluster's mishaps to standard output, in the middle of our results.
+            patch.object(ray._private.worker, "listen_error_messages"),
+        ):
             ray.init(address, logging_level=logging.CRITICAL, log_to_driver=False, **options)
     finally:
         if threading.current_thread() is threading.main_thread():

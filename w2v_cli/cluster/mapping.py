@@ -3,7 +3,7 @@
 import logging
 import secrets
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from logging.handlers import BufferingHandler
 from pathlib import Path
 from typing import Any
@@ -21,7 +21,7 @@ _current: dict[str, Callable[[Any], Any]] = {}
 
 def cluster_map(
     function: Callable[[Item], Result], items: Iterable[Item], cluster: Cluster
-) -> Generator[Result]:
+) -> Iterator[Result]:
     task = cluster.ray.remote(_call)
     # In a list, the handle stays a handle, and only a worker's first item fetches the function.
     common = secrets.token_hex(), [cluster.share(function)], str(Path.cwd())
@@ -29,22 +29,19 @@ def cluster_map(
     pending: deque[Handle] = deque()
 
     def oldest() -> Any:
-        [(result, warnings)] = cluster.fetch([pending[0]])
-        pending.popleft()
+        [(result, warnings)] = cluster.fetch([pending.popleft()])
         for warning in warnings:
             log.warning("%s", warning)
         return result
 
-    try:
-        for item in items:
-            pending.append(task.remote(*common, item))
-            if len(pending) >= ahead:
-                yield oldest()
-        while pending:
+    # After a fault, pending items are left to end by themselves or with this process:
+    # `ray.cancel` can abort the caller if it meets a task that is just finishing.
+    for item in items:
+        pending.append(task.remote(*common, item))
+        if len(pending) >= ahead:
             yield oldest()
-    finally:
-        for handle in pending:
-            cluster.ray.cancel(handle, force=True)
+    while pending:
+        yield oldest()
 
 
 def _call(key: str, function: list[Handle], folder: str, item: Any) -> tuple[Any, list[str]]:
@@ -52,7 +49,7 @@ def _call(key: str, function: list[Handle], folder: str, item: Any) -> tuple[Any
 
     if key not in _current:
         _current.clear()
-        _current[key] = ray.get(function[0])
+        _current[key] = ray.get(function)[0]
     warnings = BufferingHandler(_WARNINGS_AT_MOST)
     log.handlers = [warnings]
     log.setLevel(logging.WARNING)

@@ -3,7 +3,6 @@
 import secrets
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -39,10 +38,8 @@ def pieces_by_file(
 ) -> Generator[Piece]:
     check_storage(cluster, inputs, scratch)
     work = partial(_transform_file, blocks, transform, scratch)
-    with (
-        progress(label, sum(path.stat().st_size for path in inputs), "B") as bar,
-        closing(cluster_map(work, inputs, cluster)) as results,
-    ):
+    results = cluster_map(work, inputs, cluster)
+    with progress(label, sum(path.stat().st_size for path in inputs), "B") as bar:
         for path, (written, counts) in zip(inputs, results, strict=True):
             yield b"", counts
             with written.open("rb") as stream:

@@ -73,7 +73,9 @@ def cut_into_shards(paths: list[Path], encoding: str | None, size: int) -> list[
 def count_shard(folder: Path, shard: list[Stretch]) -> list[Part]:
     blocks = (block for stretch in shard for block in _blocks(stretch))
     # A worker that was given up for dead may still be writing, so each try has its own folder.
-    return write_parts(blocks, folder / secrets.token_hex(8), 1)
+    own = folder / secrets.token_hex(8)
+    own.mkdir()  # Fails, as it should, once the run has ended and its scratch folder is gone.
+    return write_parts(blocks, own, 1)
 
 
 def _stretches(path: Path, encoding: str | None, size: int) -> list[Stretch]:

@@ -17,6 +17,10 @@ from numba import njit
 
 from w2v_cli.arrays import Array
 
+# A row that some shard never met took few steps in the others, and is far from done: its changes
+# may count this many times. Past 2, an overshoot could grow from round to round.
+_LEEWAY_FOR_RARE_ROWS = 2
+
 
 class Changes(NamedTuple):
     rows: Array
@@ -37,13 +41,15 @@ def take_changes(trained: Array, agreed: Array, part: int, parts: int) -> Change
 
 
 def combine(changes: Sequence[Changes]) -> Changes:
-    rows = np.flatnonzero(np.bincount(np.concatenate([shard.rows for shard in changes])))
+    shards = np.bincount(np.concatenate([shard.rows for shard in changes]))
+    rows = np.flatnonzero(shards)
     places = np.empty(rows.max(initial=0) + 1, np.int32)
     places[rows] = np.arange(len(rows))
     sums = np.zeros((len(rows), changes[0].steps.shape[1]), np.float32)
     squares = np.zeros(len(rows), np.float32)
     for shard in changes:
         _gather(sums, squares, places[shard.rows], shard.steps)
+    squares[shards[rows] < shards.max(initial=0)] *= _LEEWAY_FOR_RARE_ROWS
     return Changes(rows.astype(np.int32), _shortened(sums, squares))
 
 

@@ -7,6 +7,8 @@ new shards start from it and do the round again.
 """
 
 import math
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -19,7 +21,7 @@ from w2v_cli.arrays import Array, map_array
 from w2v_cli.cluster.machines import Cluster, WorkerLost
 from w2v_cli.cluster.team import Team
 from w2v_cli.errors import W2VError
-from w2v_cli.parallel import Compute
+from w2v_cli.parallel import Compute, Item, Result
 from w2v_cli.report import log
 from w2v_cli.training.cpu import CpuEngine
 from w2v_cli.training.engine import Engine, Lesson
@@ -31,7 +33,7 @@ from w2v_cli.training.schedule import span_bounds
 Part = list[Changes]
 """Some of the changed rows, of the inputs and of the outputs."""
 
-_ROUNDS_PER_RUN = 240
+_LONGEST_ROUNDS_PER_RUN = 160
 _ROUNDS_PER_EPOCH_AT_LEAST = 8
 # A round is the longest wait for a checkpoint, and the most work that is lost with a worker.
 _SPANS_PER_SHARD_AT_MOST = 50_000
@@ -49,11 +51,21 @@ class ShardedEngine(Engine):
         super().__init__(lesson, network)
         self._ids_path, self._cluster = ids_path.absolute(), Cluster(compute)
         self._shards = shards or len(self._cluster.machines())
+        self._threads = compute.cores
         self._team: Team | None = None
         spans = len(span_bounds(lesson.ids)) - 1
-        self.spans_per_round = spans_per_round(spans, lesson.plan.epochs, self._shards)
+        self.spans_per_round = longest_round(spans, lesson.plan.epochs, self._shards)
 
     def train(self, spans: Array) -> Array:
+        rounds = cut_into_rounds(spans, self.lesson.plan.lr, self._shards)
+        return np.vstack([self._whole_round(each) for each in rounds])
+
+    def close(self) -> None:
+        if self._team:
+            self._team.close()
+        self._team = None
+
+    def _whole_round(self, spans: Array) -> Array:
         for tries in count(1):
             try:
                 results, parts = self._round(self._team or self._start(), spans)
@@ -63,14 +75,8 @@ class ShardedEngine(Engine):
                     raise
                 log.warning("A worker died. New ones will do its round again.")
                 self.close()
-        for part in parts:
-            _apply(part, self.network)
+        _apply(parts, [self.network], self._threads)
         return results
-
-    def close(self) -> None:
-        if self._team:
-            self._team.close()
-        self._team = None
 
     def _start(self) -> Team:
         plan, cluster = self.lesson.plan, self._cluster
@@ -83,9 +89,8 @@ class ShardedEngine(Engine):
         weights = cluster.share([np.ascontiguousarray(each[:, : plan.dim]) for each in matrices])
         threads = [1 if plan.deterministic else cores for cores in team.cores]
         shards = range(self._shards)
-        cluster.fetch(
-            [team.build(n, Shard, lesson, self._ids_path, weights, threads[n]) for n in shards]
-        )
+        built = [team.build(n, Shard, lesson, self._ids_path, weights, threads[n]) for n in shards]
+        cluster.fetch(built)
         processors = cluster.fetch([team.call(shard, "processor") for shard in shards])
         if plan.deterministic and len(set(processors)) > 1:
             raise W2VError(
@@ -121,29 +126,39 @@ class Shard:
         for padded, matrix in zip(_matrices(self._trained), weights, strict=True):
             padded[:, : matrix.shape[1]] = matrix
         lesson = replace(lesson, ids=map_array(ids_path, np.int32))
-        self._engine = CpuEngine(lesson, self._trained, threads)
+        self._engine, self._threads = CpuEngine(lesson, self._trained, threads), threads
 
     def processor(self) -> str:
-        return str(get_host_cpu_features())  # type: ignore[no-untyped-call]
+        return str(get_host_cpu_features())
 
     def train(self, spans: Array, parts: int) -> list[Any]:
         """The spans' results, and then each part of the changes."""
         results = self._engine.train(spans.copy())  # Ray's is read-only, a new type to numba.
         pairs = list(zip(_matrices(self._trained), _matrices(self._agreed), strict=True))
-        return [results, *([take_changes(*pair, n, parts) for pair in pairs] for n in range(parts))]
+
+        def take(number: int) -> Part:
+            return [take_changes(*pair, number, parts) for pair in pairs]
+
+        return [results, *_on_threads(take, range(parts), self._threads)]
 
     def combine(self, *from_each_shard: Part) -> Part:
-        return [combine(changes) for changes in zip(*from_each_shard, strict=True)]
+        return _on_threads(combine, zip(*from_each_shard, strict=True), self._threads)
 
     def agree(self, *parts: Part) -> None:
-        for part in parts:
-            _apply(part, self._trained)
-            _apply(part, self._agreed)
+        _apply(parts, [self._trained, self._agreed], self._threads)
 
 
-def spans_per_round(spans: int, epochs: int, shards: int) -> int:
-    rounds = max(_ROUNDS_PER_RUN / epochs, _ROUNDS_PER_EPOCH_AT_LEAST)
+def longest_round(spans: int, epochs: int, shards: int) -> int:
+    """In spans, of which an epoch has `spans`."""
+    rounds = max(_LONGEST_ROUNDS_PER_RUN / epochs, _ROUNDS_PER_EPOCH_AT_LEAST)
     return shards * min(math.ceil(spans / rounds / shards), _SPANS_PER_SHARD_AT_MOST)
+
+
+def cut_into_rounds(spans: Array, lr: float, shards: int) -> list[Array]:
+    """Early on, weights move fast and copies drift apart soonest. So rounds grow with the square
+    root of the run's progress, which makes about twice as many as if all were the longest."""
+    progress = max(1 - float(spans["rate"][-1]) / lr, 1e-4)
+    return np.array_split(spans, max(1, min(round(progress**-0.5), len(spans) // shards)))
 
 
 def share_out(spans: Array, tokens: int, shards: int) -> list[Array]:
@@ -158,6 +173,19 @@ def _matrices(network: Network) -> tuple[Array, Array]:
     return network.inputs, network.outputs
 
 
-def _apply(part: Part, network: Network) -> None:
-    for changes, matrix in zip(part, _matrices(network), strict=True):
-        apply_changes(changes, matrix)
+def _apply(parts: Sequence[Part], networks: list[Network], threads: int) -> None:
+    def apply(part: Part) -> None:
+        for network in networks:
+            for changes, matrix in zip(part, _matrices(network), strict=True):
+                apply_changes(changes, matrix)
+
+    _on_threads(apply, parts, threads)
+
+
+def _on_threads(
+    function: Callable[[Item], Result], items: Iterable[Item], threads: int
+) -> list[Result]:
+    if threads == 1:
+        return list(map(function, items))
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(function, items))
