@@ -6,7 +6,7 @@ import pytest
 from tests.training import oracle
 from w2v_cli.tokens.scanning import LINE_END
 from w2v_cli.training.cpu import make_job, make_scratch
-from w2v_cli.training.engine import Lesson
+from w2v_cli.training.engine import NOISE_EXPONENT, Lesson
 from w2v_cli.training.huffman import huffman_paths
 from w2v_cli.training.kernels.memory import padded_rows
 from w2v_cli.training.kernels.spans import train_spans
@@ -126,3 +126,25 @@ def test_repetitive_text_does_not_blow_up_other_rows():
     for seed in range(30):
         run.train(0.1, seed)
     assert np.abs(run.matrices()[1]).max() < 5
+
+
+def test_noise_follows_the_counts():
+    run, drawn = Run("cbow", "negative", [0, 1] * 1000), np.zeros(len(COUNTS))
+    for seed in range(20):
+        run.train(0, seed)
+        drawn += np.bincount(run.scratch.noise.array[:4000], minlength=len(COUNTS))
+    expected = COUNTS**NOISE_EXPONENT
+    np.testing.assert_allclose(drawn / drawn.sum(), expected / expected.sum(), atol=0.01)
+
+
+@pytest.mark.parametrize("member, loss", COMPILED)
+def test_a_threads_own_copies_of_hot_rows_take_the_same_step(member, loss):
+    plain, copying = (Run(member, loss, [3, 0, 6, 2, 1, LINE_END]) for _ in range(2))
+    copying.scratch = make_scratch(copying.job, 3, 2)
+    for rows in (copying.scratch.inputs, copying.scratch.outputs):
+        rows.own.array[:] = rows.shared.array[: rows.hot]
+    plain.train(0.05), copying.train(0.05)
+    np.testing.assert_array_equal(copying.matrices()[0][:3], copying.before[0][:3])
+    for rows in (copying.scratch.inputs, copying.scratch.outputs):
+        rows.shared.array[: rows.hot] = rows.own.array
+    np.testing.assert_array_equal(copying.matrices(), plain.matrices())

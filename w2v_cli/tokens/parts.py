@@ -6,6 +6,7 @@ A part ends when its table is full, so memory does not grow with the corpus or i
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -47,23 +48,28 @@ class Part:
 
 def write_parts(blocks: Iterable[bytes], folder: Path, workers: int) -> list[Part]:
     folder.mkdir(parents=True, exist_ok=True)
-    writer = _PartWriter(Part(folder / "0"))
-    parts = [writer.part]
-    rounds = _in_rounds(iter(blocks))
-    with ThreadPoolExecutor(min(workers, _BLOCKS_PER_ROUND)) as pool:
-        following = next(rounds, [])
-        while current := following:
-            pending = [pool.submit(scan_block, block, writer.table) for block in current]
-            following = next(rounds, [])
-            scans = [future.result() for future in pending]
-            if not writer.has_room_for(scans):
-                writer.close()
-                writer = _PartWriter(Part(folder / str(len(parts))))
-                parts.append(writer.part)
-                scans = [scan_block(block, writer.table) for block in current]
-            writer.add(scans)
-    writer.close()
-    return parts
+    writers = [_PartWriter(Part(folder / "0"))]
+
+    def scan(blocks: list[bytes]) -> list[Scan]:
+        return list(scanners.map(partial(scan_block, table=writers[-1].table), blocks))
+
+    def add(blocks: list[bytes]) -> None:
+        if not writers[-1].has_room_for(scans := scan(blocks)):
+            writers[-1].close()
+            writers.append(_PartWriter(Part(folder / str(len(writers)))))
+            scans = scan(blocks)
+        writers[-1].add(scans)
+
+    # One round is added while this thread reads the next.
+    threads = min(workers, _BLOCKS_PER_ROUND)
+    with ThreadPoolExecutor(threads) as scanners, ThreadPoolExecutor(1) as adder:
+        adding = adder.submit(lambda: None)
+        for following in _in_rounds(iter(blocks)):
+            adding.result()
+            adding = adder.submit(add, following)
+        adding.result()
+    writers[-1].close()
+    return [writer.part for writer in writers]
 
 
 def _in_rounds(blocks: Iterator[bytes]) -> Iterator[list[bytes]]:
@@ -102,3 +108,4 @@ class _PartWriter:
         order = np.argsort(hashes)
         tally = np.stack([hashes[order], self._counts[order], order.astype(np.uint64)])
         np.save(self.part.stem.with_suffix(".npy"), tally)
+        del self._counts, self._spellings

@@ -100,7 +100,7 @@ def renumber(ids: Array, new_ids: Array, last: int) -> tuple[Array, int]:
         new = LINE_END if old == LINE_END else np.int64(new_ids[old])
         ids[kept] = new
         wanted = (new >= 0) | ((new == LINE_END) & (last != LINE_END))
-        kept, last = kept + wanted, int(new) if wanted else last
+        kept, last = kept + int(wanted), int(new) if wanted else last
     return ids[:kept], last
 
 

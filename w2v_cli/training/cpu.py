@@ -1,5 +1,6 @@
 """The compiled kernels on threads."""
 
+import math
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
@@ -9,7 +10,14 @@ from w2v_cli.arrays import Array
 from w2v_cli.training.engine import Engine, Lesson
 from w2v_cli.training.huffman import huffman_paths
 from w2v_cli.training.kernels.examples import Paths
-from w2v_cli.training.kernels.memory import LANES, Buffer, Matrix, aligned_zeros, padded_rows
+from w2v_cli.training.kernels.memory import (
+    LANES,
+    Buffer,
+    Matrix,
+    aligned_zeros,
+    on_huge_pages,
+    padded_rows,
+)
 from w2v_cli.training.kernels.spans import (
     BATCH_EXAMPLES,
     BATCH_TARGETS,
@@ -20,22 +28,24 @@ from w2v_cli.training.kernels.spans import (
     Scratch,
     train_spans,
 )
-from w2v_cli.training.kernels.step import Batch
+from w2v_cli.training.kernels.step import Batch, Rows
 from w2v_cli.training.network import Network
+from w2v_cli.training.sampling import keep_probabilities
 from w2v_cli.training.schedule import LONGEST_SPAN
 
-# One noise word stands in for this many of word2vec's. More than two costs quality.
-_NOISE_WEIGHT = 2
 # How many positions in a row use a noise word. CBOW's overlap, so they bear less sharing.
 _NOISE_REUSE = {"skipgram": 16, "cbow": 2.5}
 _SPANS_PER_CALL = 32
+_HOT_SHARE = 1 / 4000
+_USES_TO_SPARE_SOME = 5000
 
 
 class CpuEngine(Engine):
     def __init__(self, lesson: Lesson, network: Network, threads: int) -> None:
         super().__init__(lesson, network)
         self._job = make_job(lesson, network)
-        self._scratches = [make_scratch(self._job) for _ in range(threads)]
+        hot = _hot_rows(lesson, self._job.paths, threads)
+        self._scratches = [make_scratch(self._job, *hot) for _ in range(threads)]
         self._pool = ThreadPoolExecutor(threads)
 
     def train(self, spans: Array) -> Array:
@@ -44,7 +54,12 @@ class CpuEngine(Engine):
 
         def work(scratch: Scratch) -> None:
             for piece in pieces:
+                for rows in (scratch.inputs, scratch.outputs):
+                    rows.own.array[:] = rows.shared.array[: rows.hot]
                 train_spans(self._job, scratch, spans[piece], results[piece])
+                # The last thread's copy wins. Adding up all threads' changes would overshoot.
+                for rows in (scratch.inputs, scratch.outputs):
+                    rows.shared.array[: rows.hot] = rows.own.array
 
         if len(spans) == 1:
             work(self._scratches[0])
@@ -63,7 +78,8 @@ def make_job(lesson: Lesson, network: Network) -> Job:
     starts, nodes, turns = (np.asarray(*pair) for pair in zip(tree, kinds, strict=True))
     return Job(
         Buffer(lesson.ids),
-        Buffer(lesson.keep_chances()),
+        Buffer(keep := lesson.keep_chances()),
+        len(keep) - 1,
         Matrix(network.inputs),
         Matrix(network.outputs),
         lesson.cbow,
@@ -73,7 +89,10 @@ def make_job(lesson: Lesson, network: Network) -> Job:
     )
 
 
-def make_scratch(job: Job) -> Scratch:
+def make_scratch(job: Job, hot_inputs: int = 0, hot_outputs: int = 0) -> Scratch:
+    def matrix(rows: int) -> Matrix:
+        return Matrix(padded_rows(rows, job.inputs.array.shape[1]))
+
     def buffer(size: int, kind: type = np.int32) -> Buffer:
         return Buffer(aligned_zeros(size + LANES, kind))
 
@@ -87,7 +106,7 @@ def make_scratch(job: Job) -> Scratch:
         targets=buffer(targets),
         weights=buffer(targets, np.float32),
         target_starts=buffer(BATCH_EXAMPLES + 1, np.int64),
-        hidden=Matrix(padded_rows(BATCH_EXAMPLES, job.inputs.array.shape[1])),
+        hidden=matrix(BATCH_EXAMPLES),
         partial_scores=buffer((targets + LANES) * LANES, np.float32),
         moves=buffer(targets, np.float32),
         rates=buffer(BATCH_EXAMPLES, np.float32),
@@ -98,16 +117,35 @@ def make_scratch(job: Job) -> Scratch:
         noise=buffer(positions * job.noise.stride + job.noise.stretch),
         context=buffer(2 * job.window),
         batch=batch,
+        inputs=Rows(job.inputs, matrix(hot_inputs), hot_inputs),
+        outputs=Rows(job.outputs, matrix(hot_outputs), hot_outputs),
     )
+
+
+def _hot_rows(lesson: Lesson, paths: Paths, threads: int) -> tuple[int, int]:
+    """How many input and output rows are used so often that they can spare most updates."""
+    if threads == 1:
+        return 0, 0
+    uses = lesson.counts * keep_probabilities(lesson.counts, lesson.plan.sample)
+    uses *= len(lesson.ids) * lesson.plan.epochs / lesson.counts.sum()
+    least = max(uses.sum() * _HOT_SHARE, threads * _USES_TO_SPARE_SOME)
+    words = int(np.count_nonzero(uses >= least))
+    if lesson.plan.loss != "hierarchical":
+        return words, words
+    per_step = np.repeat(uses, np.diff(paths.starts.array))
+    visits = np.bincount(paths.nodes.array[: len(per_step)], per_step)
+    return words, int(np.count_nonzero(visits >= least))
 
 
 def _make_noise(lesson: Lesson, negative: int) -> Noise:
     true_words = np.arange(TRUE_WORDS_PER_EXAMPLE + 1)
-    drawn_for = np.maximum(true_words * negative // _NOISE_WEIGHT, (true_words > 0) * negative)
+    # Fewer than `negative` for each true word: 2.5 for 5, 3.5 for 10. Fewer still cost quality.
+    per_true_word = min(negative, math.sqrt(1.25 * negative))
+    drawn_for = np.maximum(true_words * per_true_word, (true_words > 0) * negative).astype(np.int64)
     full, rest = divmod(1 if lesson.cbow else lesson.plan.window + 1, TRUE_WORDS_PER_EXAMPLE)
     stretch = int(full * drawn_for[-1] + drawn_for[rest])
     stride = max(1, round(stretch / _NOISE_REUSE[lesson.member]))
-    aliases = Buffer(lesson.noise_aliases())
+    aliases = Buffer(on_huge_pages(lesson.noise_aliases()))
     return Noise(aliases, len(lesson.counts), negative, Buffer(drawn_for), stride, stretch)
 
 

@@ -10,7 +10,8 @@ from w2v_cli.training.network import Network
 from w2v_cli.training.plan import Plan
 from w2v_cli.training.sampling import alias_table, as_chances, keep_probabilities
 
-NOISE_EXPONENT = 0.75
+# word2vec has 0.75. fastText's 0.5 measures as well or better, most of all on small corpora.
+NOISE_EXPONENT = 0.5
 
 
 @dataclass(frozen=True)
@@ -27,8 +28,9 @@ class Lesson:
         return self.member == "cbow"
 
     def keep_chances(self) -> Array:
-        """For `drawing.subsample`."""
-        return as_chances(np.append(0, keep_probabilities(self.counts, self.plan.sample)))
+        """For `drawing.subsample`: up to the first word that is always kept."""
+        kept = keep_probabilities(self.counts, self.plan.sample)
+        return as_chances(np.append(0, kept[: np.count_nonzero(kept < 1) + 1]))
 
     def noise_aliases(self) -> Array:
         return alias_table(self.counts**NOISE_EXPONENT)

@@ -20,10 +20,10 @@ from w2v_cli.vectors.model_file import Member, ModelFile, RareWords
 
 Rows = Callable[[slice], Array]
 
-CONTEXT_SHARE = {"skipgram": 0.5, "cbow": 1.5}
+CONTEXT_SHARE = {"skipgram": 1, "cbow": 2}
 FLATTENING = 0.25
 # With few words to a dimension, the strongest directions are the meaning, and must stay strong.
-_WORDS_PER_DIMENSION_TO_FLATTEN = 10, 100
+_WORDS_PER_DIMENSION_TO_FLATTEN = 100, 1500
 
 
 def finish(

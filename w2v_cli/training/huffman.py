@@ -8,7 +8,10 @@ from w2v_cli.arrays import Array
 
 @njit(cache=True)
 def huffman_paths(counts: Array) -> tuple[Array, Array, Array]:
-    """For falling `counts`: where each word's path starts, its inner nodes, and its turns, ±1."""
+    """For falling `counts`: where each word's path starts, its inner nodes, and its turns, ±1.
+
+    Nodes are numbered from the root, by falling weight.
+    """
     size = len(counts)
     weights = np.empty(2 * size - 1, np.int64)
     for word in range(size):
@@ -36,6 +39,6 @@ def huffman_paths(counts: Array) -> tuple[Array, Array, Array]:
     for word in range(size):
         node = word
         for at in range(starts[word], starts[word + 1]):
-            nodes[at], turns[at] = parents[node] - size, sides[node]
+            nodes[at], turns[at] = 2 * size - 2 - parents[node], sides[node]
             node = parents[node]
     return starts, nodes, turns

@@ -85,10 +85,10 @@ def _suited_to(tokens: int, given: dict[str, Any]) -> dict[str, Any]:
         "loss": "negative",
         "dim": 100,
         "window": 5,
-        "negative": 5,
-        "sample": float(f"{by_size({1e2: 0.1, 1e6: 2e-4, 3e7: 1e-5}):.0e}"),
+        "negative": 10,
+        "sample": float(f"{by_size({1e2: 0.1, 3e6: 2e-4, 3e7: 7e-5, 1e9: 1e-5}):.0e}"),
         "min_count": round(by_size({1e4: 1, 1e6: 5, 2e8: 5, 1e9: 10})),
-        "epochs": round(by_size({1e2: 100, 1e6: 30, 3e7: 15, 1e9: 5})),
+        "epochs": round(by_size({1e2: 100, 1e5: 30, 3e6: 12, 3e7: 12, 1e9: 5})),
         "lr": 0.05,
         "chars": True,
     }

@@ -20,10 +20,10 @@ class TrainSettings(Settings):
     loss: Loss | None = option(None, "softmax is exact, and for small corpora. Default: negative.")
     dim: int | None = option(None, "Numbers in a vector. Default: 100.", least=1, most=10_000)
     window: int | None = option(
-        None, f"How far the context reaches on each side. {_BY_SIZE}", least=1, most=1000
+        None, "How far the context reaches on each side. Default: 5.", least=1, most=1000
     )
     negative: int | None = option(
-        None, "Noise words for each true one. Default: 5.", least=1, most=1000
+        None, "Noise words for each true one. Default: 10.", least=1, most=1000
     )
     sample: float | None = option(
         None, f"Thin out words more frequent than this; 0 keeps all. {_BY_SIZE}", least=0, most=1

@@ -119,5 +119,5 @@ class SoftmaxEngine(Engine):
 @njit(cache=True)
 def _kept_words(ids: Array, start: int, end: int, keep: Array, seed: int) -> tuple[Array, Array]:
     words, line_ends = np.empty(end - start + 1, np.int32), np.empty(end - start + 1, np.int64)
-    lines = subsample(ids, start, end, keep, seed, words, line_ends)  # type: ignore[arg-type]
+    lines = subsample(ids, start, end, keep, len(keep) - 1, seed, words, line_ends)  # type: ignore[arg-type]
     return words[: line_ends[lines - 1]], line_ends[:lines]

@@ -16,7 +16,7 @@ from w2v_cli.arrays import Array
 from w2v_cli.subwords import features_of
 from w2v_cli.vectors.model_file import Features
 
-PULL = 2.5
+PULL = 2.3
 HALF_PULL_AT_COUNT = 300
 _WORDS_THAT_PROPOSE_FEATURES = 100_000
 _FEATURES_AT_MOST = 50_000
@@ -43,8 +43,8 @@ class Spellings:
         return Features(names, self._directions(vectors)) if names else None
 
     def _directions(self, vectors: Array) -> Array:
-        """Short and frequent words show best what a feature means."""
-        says = np.sqrt(self._counts) / np.maximum(np.diff(self._starts), 1.0) ** 4
+        """The shortest words that hold a feature show best what it means, and all but decide."""
+        says = np.clip(np.diff(self._starts), 1.0, 30) ** -12
         sums = np.zeros((len(self._index), vectors.shape[1]), np.float32)
         _add_words(vectors, self._starts, self._ids, sums, says)
         sums /= np.maximum(np.sqrt(np.vecdot(sums, sums, dtype=np.float64)), 1e-30)[:, None]

@@ -52,5 +52,5 @@ def complete(lanes):
     # Python cannot call `inlined` functions. Compiled anew, they keep their integer arithmetic.
     from numba import njit
 
-    for name in ("draw", "below", "happens"):
+    for name in ("happens", "noise_entry"):
         setattr(examples, name, njit(getattr(examples, name).py_func))

@@ -8,6 +8,7 @@ import numpy as np
 
 from w2v_cli.arrays import Array
 from w2v_cli.training.engine import Lesson
+from w2v_cli.training.sampling import keep_probabilities
 from w2v_cli.training.schedule import LONGEST_SPAN
 
 # As many as fit in a multiprocessor's registers, up to --dim 128.
@@ -34,7 +35,9 @@ def damping(lesson: Lesson, warps: int, positions_per_warp: int) -> Array:
     if len(ids) > _TOKENS_SAMPLED:
         places = np.random.default_rng(lesson.plan.seed).integers(len(ids), size=_TOKENS_SAMPLED)
         ids = ids[np.sort(places)]
-    kept = np.bincount(ids[ids >= 0], minlength=len(lesson.counts)) * lesson.keep_chances()[1:]
+    kept = np.bincount(ids[ids >= 0], minlength=len(lesson.counts)) * keep_probabilities(
+        lesson.counts, lesson.plan.sample
+    )
     shares = kept / max(kept.sum(dtype=np.float64), 1)
     holders = 1 + (warps - 1) * np.minimum(positions_per_warp * shares, 1)
     allowed = max(1, _FULL_STEPS_AT_ONCE * min(1, _AT_RATE / lesson.plan.lr))

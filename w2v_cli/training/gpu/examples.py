@@ -13,7 +13,7 @@ from w2v_cli.arrays import Array
 from w2v_cli.training.gpu import warp
 from w2v_cli.training.gpu.step import Batch, examples_per_step
 from w2v_cli.training.gpu.warp import cuda, on_device
-from w2v_cli.training.kernels.drawing import below, draw, happens
+from w2v_cli.training.kernels.drawing import happens, noise_entry
 from w2v_cli.training.kernels.spans import TRUE_WORDS_PER_EXAMPLE
 
 
@@ -137,6 +137,5 @@ def _neighbour(span: Span, position: int, rank: int) -> int:
 @on_device
 def _noise_word(span: Span, number: int) -> int:
     """Word `number` of the stream that `draw_noise` makes."""
-    bits = draw(span.noise_seed, number)
-    entry = below(bits, len(span.aliases))
+    entry, bits = noise_entry(len(span.aliases), span.noise_seed, number)
     return int(entry if happens(bits, span.aliases[entry, 0]) else int64(span.aliases[entry, 1]))

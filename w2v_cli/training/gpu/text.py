@@ -39,13 +39,14 @@ class Text(NamedTuple):
 
 
 @njit(cache=True, nogil=True)
-def prepare(text: Text, spans: Array, ids: Buffer, keep: Buffer, window: int, cbow: bool) -> None:
+def prepare(text: Text, spans: Array, ids: Buffer, keep: Array, window: int, cbow: bool) -> None:
     """`Buffer`'s type changes with the kernels' source, which keeps numba's cache fresh."""
     ends = np.empty(LONGEST_SPAN + 1, np.int64)
     for index in range(len(spans)):
         span, words, sides = spans[index], text.words[index], text.sides[index]
         seed = draw(span.seed, 0)
-        lines = subsample(ids, span.start, span.end, keep, seed, words, ends)  # type: ignore[arg-type]
+        last = len(keep) - 1
+        lines = subsample(ids, span.start, span.end, keep, last, seed, words, ends)  # type: ignore[arg-type]
         seed, start = draw(span.seed, 2), 0
         for end in ends[:lines]:
             for position in range(start, end):

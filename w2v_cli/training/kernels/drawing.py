@@ -4,7 +4,7 @@ import numpy as np
 
 from w2v_cli.tokens.scanning import LINE_END, scramble
 from w2v_cli.training.kernels.memory import Buffer
-from w2v_cli.training.kernels.simd import inlined
+from w2v_cli.training.kernels.simd import choose, inlined, keep_rolled
 
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 _LOW_BITS = 2**31 - 1
@@ -42,28 +42,57 @@ def window_sides(seed: int, position: int, window: int, cbow: bool) -> tuple[int
 
 @inlined
 def subsample(
-    ids: Buffer, start: int, end: int, keep: Buffer, seed: int, words: Buffer, line_ends: Buffer
+    ids: Buffer,
+    start: int,
+    end: int,
+    keep: Buffer,
+    last: int,
+    seed: int,
+    words: Buffer,
+    line_ends: Buffer,
 ) -> int:
     """Copy the words that are kept, and where their lines end. Returns the number of lines.
 
-    `keep[0]` is zero and stands for LINE_END, which spares the loop any branch.
+    `keep[0]` is zero and stands for LINE_END, which spares the loop any branch. `keep[last]`
+    stands for all later words too, which keeps the table in the cache.
     """
     count = lines = 0
-    for position in range(start, end):
-        word = ids[position]
-        words[count], line_ends[lines] = word, count
-        count += happens(draw(seed, position), keep[word - LINE_END])
-        lines += word == LINE_END
-    line_ends[lines] = count
+    for first in range(start, end, 32):
+        # Deciding first, in two bits a word, lets the lookups overlap instead of awaiting stores.
+        size, verdicts = min(end - first, 32), 0
+        for offset in range(size):
+            keep_rolled()
+            word = ids[first + offset]
+            kept = happens(draw(seed, first + offset), keep[min(word - LINE_END, last)])
+            verdicts |= (kept + 2 * (word == LINE_END)) << (2 * offset)
+        for offset in range(size):
+            keep_rolled()
+            words[count], line_ends[lines] = ids[first + offset], count
+            count, lines, verdicts = (
+                count + (verdicts & 1),
+                lines + (verdicts >> 1 & 1),
+                verdicts >> 2,
+            )
+    # Prefetching reads past the last word, and must not find a LINE_END there.
+    words[count], line_ends[lines] = 0, count
     return lines + 1
+
+
+@inlined
+def noise_entry(size: int, seed: int, number: int) -> tuple[int, int]:
+    """The entry of the alias table for one word of a stream, and bits for `happens`.
+
+    Draws that are 64 apart take neighbouring entries, eight in a row, and so share a cache line.
+    """
+    group, member = number & ~(7 << 6), number >> 6 & 7
+    entry = below(draw(seed, ~group), size) + member
+    return entry if entry < size else entry % size, draw(seed, number)
 
 
 @inlined
 def draw_noise(aliases: Buffer, size: int, seed: int, noise: Buffer, count: int) -> None:
     """Walker's alias method: pick an entry, then keep it or take its alias."""
     for number in range(count):
-        bits = draw(seed, number)
-        entry = below(bits, size)
-        chance, alias = aliases[2 * entry], np.int64(aliases[2 * entry + 1])
-        # Arithmetic, because a branch here would be a coin toss.
-        noise[number] = alias ^ ((alias ^ entry) & (((bits & _LOW_BITS) - chance) >> 63))
+        keep_rolled()
+        entry, bits = noise_entry(size, seed, number)
+        noise[number] = choose(happens(bits, aliases[2 * entry]), entry, aliases[2 * entry + 1])

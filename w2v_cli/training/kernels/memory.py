@@ -22,7 +22,7 @@ LANES = 16 if "+avx512f" in _FEATURES else 8
 """Floats that one instruction handles."""
 # The update holds two strips, a factor and a loaded vector: all 16 or 32 registers.
 _STRIP_VECTORS_AT_MOST = 14 if LANES == 16 else 7
-_CACHE_LINE = 64
+_CACHE_LINE, _HUGE_PAGE = 64, 2 << 20
 
 # numba's cache notices changes to a function's own file, but not to the files that it calls.
 _SOURCES = zlib.crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))))
@@ -78,6 +78,14 @@ def aligned_zeros(count: int, dtype: type) -> Array:
     size = count * np.dtype(dtype).itemsize
     block = np.zeros(size + 2 * _CACHE_LINE, np.uint8)
     return block[-block.ctypes.data % _CACHE_LINE :][:size].view(dtype)
+
+
+def on_huge_pages(table: Array) -> Array:
+    """A copy that is cheap to read at random. numpy asks Linux for huge pages from 4 MB up."""
+    block = np.empty(table.nbytes + 2 * _HUGE_PAGE, np.uint8)
+    copy = block[-block.ctypes.data % _HUGE_PAGE :][: table.nbytes].view(table.dtype)
+    copy[:] = table.reshape(-1)
+    return copy
 
 
 def _strips_for(dim: int) -> tuple[int, int]:

@@ -167,6 +167,18 @@ def keep_rolled(_: Any) -> Any:
 
 
 @_instruction
+def choose(_: Any, condition: Any, then: Any, otherwise: Any) -> Any:
+    """One of two values, without a branch, for a condition that is a coin toss."""
+
+    def emit(builder: Any, *values: Any) -> Any:
+        chosen = builder.select(*values)
+        chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return chosen
+
+    return _returns(then, (types.boolean, then, then), emit)
+
+
+@_instruction
 def zeros_like(_: Any, vector: Any) -> Any:
     return _returns(vector, (vector,), lambda _, x: [x.type.element(None)] * x.type.count)
 

@@ -20,13 +20,14 @@ from w2v_cli.training.kernels.simd import (
     offset_of,
     prefetch_row,
 )
-from w2v_cli.training.kernels.step import Batch, learn
+from w2v_cli.training.kernels.step import Batch, Rows, home_of, learn
 
 # A batch's gradients all come from the weights before it, so it must stay small.
 BATCH_EXAMPLES = LANES
 BATCH_TARGETS = 96
 TRUE_WORDS_PER_EXAMPLE = 8
 PREFETCH_DISTANCE = 4
+_COLD_NODES = 4
 
 
 class Noise(NamedTuple):
@@ -48,6 +49,7 @@ class Noise(NamedTuple):
 class Job(NamedTuple):
     ids: Buffer
     keep: Buffer
+    last_keep: int
     inputs: Matrix
     outputs: Matrix
     cbow: bool
@@ -62,6 +64,8 @@ class Scratch(NamedTuple):
     noise: Buffer
     context: Buffer
     batch: Batch
+    inputs: Rows
+    outputs: Rows
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
@@ -69,8 +73,8 @@ def train_spans(job: Job, scratch: Scratch, spans: Array, results: Array) -> Non
     """Fills each row of `results` with a span's summed loss and its number of predictions."""
     for index in range(len(spans)):
         span, noise = spans[index], job.noise
-        words, ends = scratch.words, scratch.line_ends
-        lines = subsample(job.ids, span.start, span.end, job.keep, draw(span.seed, 0), words, ends)
+        words, ends, seed = scratch.words, scratch.line_ends, draw(span.seed, 0)
+        lines = subsample(job.ids, span.start, span.end, job.keep, job.last_keep, seed, words, ends)
         if noise.negative:
             count = (ends[lines - 1] + PREFETCH_DISTANCE) * noise.stride + noise.stretch
             seed = draw(span.seed, 1)
@@ -99,7 +103,7 @@ def _train_lines(
             for done in range(0, true_count, TRUE_WORDS_PER_EXAMPLE):
                 # A word that is in a batch twice would take the same step twice, and overshoot.
                 if _is_full(batch, examples) or _repeats(words, oldest, position):
-                    loss += learn(batch, examples, job.inputs, job.outputs, rate)
+                    loss += learn(batch, examples, scratch.inputs, scratch.outputs, rate)
                     examples, oldest = 0, position
                 count = min(true_count - done, TRUE_WORDS_PER_EXAMPLE)
                 start = batch.source_starts[examples]
@@ -110,7 +114,7 @@ def _train_lines(
                 examples += 1
             predictions += true_count
         line_start = line_end
-    return loss + learn(batch, examples, job.inputs, job.outputs, rate), predictions
+    return loss + learn(batch, examples, scratch.inputs, scratch.outputs, rate), predictions
 
 
 @inlined
@@ -142,10 +146,15 @@ def _repeats(words: Buffer, oldest: int, position: int) -> bool:
 def _prefetch(job: Job, scratch: Scratch, position: int) -> None:
     """The rows that `position` will be the first to need."""
     centre, rightmost = scratch.words[position], scratch.words[position + job.window]
-    prefetch_row(job.inputs, rightmost if job.cbow else centre)
+    source, true = (rightmost, centre) if job.cbow else (centre, rightmost)
+    prefetch_row(home_of(scratch.inputs, source), source)
     if job.noise.negative:
-        prefetch_row(job.outputs, centre if job.cbow else rightmost)
+        prefetch_row(home_of(scratch.outputs, true), true)
         end = position * job.noise.stride + job.noise.stretch
-        for index in range(end - job.noise.stride, end):
-            keep_rolled()
-            prefetch_row(job.outputs, scratch.noise[index])
+        rows, first = scratch.noise, end - job.noise.stride
+    else:  # A path starts at its leaf, among the nodes that are seldom used.
+        rows, first = job.paths.nodes, job.paths.starts[true]
+        end = first + _COLD_NODES
+    for index in range(first, end):
+        keep_rolled()
+        prefetch_row(home_of(scratch.outputs, rows[index]), rows[index])

@@ -21,6 +21,7 @@ from numpy import float32
 
 from w2v_cli.training.kernels.memory import LANES, Buffer, Matrix
 from w2v_cli.training.kernels.simd import (
+    choose,
     inlined,
     keep_rolled,
     load,
@@ -41,6 +42,17 @@ REACH = 2.0
 Without it, a row that overshot on repetitive text spreads the damage to all the others."""
 
 
+class Rows(NamedTuple):
+    """A matrix as one thread sees it: the first `hot` rows are its own copies.
+
+    Cores that shared those would spend their time handing them back and forth.
+    """
+
+    shared: Matrix
+    own: Matrix
+    hot: int
+
+
 class Batch(NamedTuple):
     """One thread's scratch space. Example k owns the entries from starts[k] to starts[k + 1]."""
 
@@ -56,7 +68,7 @@ class Batch(NamedTuple):
 
 
 @inlined
-def learn(batch: Batch, examples: int, inputs: Matrix, outputs: Matrix, rate: float) -> float:
+def learn(batch: Batch, examples: int, inputs: Rows, outputs: Rows, rate: float) -> float:
     """Returns the loss before the step. All scoring comes first, so its latencies overlap."""
     for example in range(examples):
         _score(batch, example, inputs, outputs, rate)
@@ -67,21 +79,21 @@ def learn(batch: Batch, examples: int, inputs: Matrix, outputs: Matrix, rate: fl
 
 
 @inlined
-def _score(batch: Batch, example: int, inputs: Matrix, outputs: Matrix, rate: float) -> None:
+def _score(batch: Batch, example: int, inputs: Rows, outputs: Rows, rate: float) -> None:
     first, end = batch.source_starts[example], batch.source_starts[example + 1]
     squares = spread(0)
-    for strip in range(strips(inputs)):
-        hidden = load_strip(inputs, batch.sources[first], strip)
+    for strip in range(strips(batch.hidden)):
+        hidden = _read(inputs, batch.sources[first], strip)
         if end - first > 1:
             for source in range(first + 1, end):
                 keep_rolled()
-                hidden = hidden + load_strip(inputs, batch.sources[source], strip)
+                hidden = hidden + _read(inputs, batch.sources[source], strip)
             hidden = hidden * (1 / (end - first))
         store_strip(batch.hidden, example, strip, hidden)
         squares = squares + partial_dot(hidden, hidden)
         for target in range(batch.target_starts[example], batch.target_starts[example + 1]):
             keep_rolled()
-            score = partial_dot(hidden, load_strip(outputs, batch.targets[target], strip))
+            score = partial_dot(hidden, _read(outputs, batch.targets[target], strip))
             if strip:
                 score = score + load(batch.partial_scores, target * LANES)
             store(batch.partial_scores, target * LANES, score)
@@ -106,21 +118,42 @@ def _set_moves(batch: Batch, targets: int) -> Any:
 
 
 @inlined
-def _update(batch: Batch, example: int, inputs: Matrix, outputs: Matrix) -> None:
+def _update(batch: Batch, example: int, inputs: Rows, outputs: Rows) -> None:
     rate = batch.rates[example]
-    for strip in range(strips(inputs)):
+    for strip in range(strips(batch.hidden)):
         hidden = rate * load_strip(batch.hidden, example, strip)
         change = zeros_like(hidden)
-        for target in range(batch.target_starts[example], batch.target_starts[example + 1]):
+        # Row numbers are read one turn early: on many servers, a load waits until the addresses
+        # of all earlier stores are known.
+        first, end = batch.target_starts[example], batch.target_starts[example + 1]
+        following = batch.targets[first]
+        for target in range(first, end):
             keep_rolled()
-            row, move = batch.targets[target], batch.moves[target]
-            output = load_strip(outputs, row, strip)
+            row, following, move = following, batch.targets[target + 1], batch.moves[target]
+            output = _read(outputs, row, strip)
             change = change + move * output
-            store_strip(outputs, row, strip, output + move * hidden)
-        for source in range(batch.source_starts[example], batch.source_starts[example + 1]):
+            _write(outputs, row, strip, output + move * hidden)
+        first, end = batch.source_starts[example], batch.source_starts[example + 1]
+        following = batch.sources[first]
+        for source in range(first, end):
             keep_rolled()
-            row = batch.sources[source]
-            store_strip(inputs, row, strip, load_strip(inputs, row, strip) + rate * change)
+            row, following = following, batch.sources[source + 1]
+            _write(inputs, row, strip, _read(inputs, row, strip) + rate * change)
+
+
+@inlined
+def home_of(rows: Rows, row: int) -> Any:
+    return choose(row < rows.hot, rows.own, rows.shared)
+
+
+@inlined
+def _read(rows: Rows, row: int, strip: int) -> Any:
+    return load_strip(home_of(rows, row), row, strip)
+
+
+@inlined
+def _write(rows: Rows, row: int, strip: int, vector: Any) -> None:
+    store_strip(home_of(rows, row), row, strip, vector)
 
 
 @inlined
