@@ -76,7 +76,8 @@ class GpuEngine(Engine):
         job = self._job
 
         def work(rows: slice) -> None:
-            prepare(self._text.part(rows), spans[rows], job.ids, job.keep, job.window, job.cbow)
+            text, keep = self._text.part(rows), job.keep.array
+            prepare(text, spans[rows], job.ids, keep, job.window, job.cbow)
 
         list(self._pool.map(work, _slices(len(spans), _SPANS_PER_CALL)))
 
