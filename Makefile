@@ -1,7 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
-TEST_EXTRAS = dev,gensim,jieba,ko,plot,ray
+TEST_EXTRAS ?= dev,gensim,jieba,ko,plot,ray
 DEMO = --dir w2v-data/demo
 
 .PHONY: demo test lint bench

@@ -29,12 +29,7 @@ def compare(arguments: argparse.Namespace, model: str, scratch: Path) -> None:
     settings = {name: getattr(arguments, name) for name in SETTINGS}
     settings |= {"model": model, "lr": LEARNING_RATES[model]}
     print("\n" + ", ".join(f"{name} {value}" for name, value in settings.items()))
-    options = [
-        f"--{name.replace('_', '-')}={value}"
-        for name, value in settings.items()
-        if name != "negative" or settings["loss"] == "negative"
-    ]
-    ours = [*W2V, "train", *options, "--no-chars", "-o", scratch / "w2v"]
+    ours = [*W2V, "train", *as_options(settings), "--no-chars", "-o", scratch / "w2v"]
     # The first run compiles, which is done once for a machine and is not what is compared.
     (scratch / "warm-up").write_text("a b\n" * 100, encoding="utf-8")
     seconds_for([*ours, scratch / "warm-up", "--sample=0"])
@@ -52,10 +47,22 @@ def compare(arguments: argparse.Namespace, model: str, scratch: Path) -> None:
         ]
     alternate(commands, arguments.rounds)
 
-    for name in commands:
-        path = scratch / name
-        vectors = w2v.load(path) if name == "w2v" else w2v.import_vectors(path, scratch / "peer")
-        print(f"{name:10}", "; ".join(map(describe, w2v.evaluate(vectors, arguments.test))))
+    print_scores([scratch / name for name in commands], arguments.test)
+
+
+def as_options(settings: dict[str, object]) -> list[str]:
+    return [
+        f"--{name.replace('_', '-')}={value}"
+        for name, value in settings.items()
+        if name != "negative" or settings["loss"] == "negative"
+    ]
+
+
+def print_scores(paths: list[Path], tests: list[Path]) -> None:
+    """Of our model, which comes first, and then of the peers' vector files."""
+    imported = [w2v.import_vectors(path, path.with_suffix(".w2v")) for path in paths[1:]]
+    for path, model in zip(paths, [w2v.load(paths[0]), *imported], strict=True):
+        print(f"{path.name:10}", "; ".join(map(describe, w2v.evaluate(model, tests))))
 
 
 def describe(score: Score) -> str:

@@ -85,7 +85,7 @@ def on_huge_pages(table: Array) -> Array:
     block = np.empty(table.nbytes + 2 * _HUGE_PAGE, np.uint8)
     copy = block[-block.ctypes.data % _HUGE_PAGE :][: table.nbytes].view(table.dtype)
     copy[:] = table.reshape(-1)
-    return copy
+    return copy.reshape(table.shape)
 
 
 def _strips_for(dim: int) -> tuple[int, int]:
