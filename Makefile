@@ -10,7 +10,7 @@ demo: $(VENV)/with-demo
 	$(BIN)/python examples/demo_corpus.py w2v-data/demo/text.txt
 	$(BIN)/w2v run examples/zhwiki-sample.xml w2v-data/demo/text.txt $(DEMO)
 	$(BIN)/w2v similar 学院 $(DEMO)
-	$(BIN)/w2v analogy 东京 日本 法国 --topn 5 $(DEMO)
+	$(BIN)/w2v analogy 巴黎 法国 英国 --topn 5 $(DEMO)
 
 test: $(VENV)/with-$(TEST_EXTRAS)
 	$(BIN)/python -m pytest

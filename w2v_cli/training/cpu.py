@@ -37,7 +37,7 @@ from w2v_cli.training.schedule import LONGEST_SPAN
 _NOISE_REUSE = {"skipgram": 16, "cbow": 2.5}
 _SPANS_PER_CALL = 32
 _HOT_SHARE = 1 / 4000
-_USES_TO_SPARE_SOME = 5000
+_USES_TO_SPARE_SOME = 20_000
 
 
 class CpuEngine(Engine):

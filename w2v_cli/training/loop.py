@@ -20,7 +20,7 @@ from w2v_cli.training.schedule import span_bounds, spans_of_epoch
 _SECONDS_PER_ROUND = 0.3
 _EPOCHS_LOGGED_AT_MOST = 30
 # As multiples of the loss of a model that knows nothing.
-_WORST_ROUND, _WORST_LAST_EPOCH = 10, 1.1
+_WORST_ROUND, _WORST_EPOCH = 10, 1.25
 
 
 def run_epochs(engine: Engine, progress: Progress, checkpoint: Checkpoint) -> None:
@@ -37,7 +37,8 @@ def run_epochs(engine: Engine, progress: Progress, checkpoint: Checkpoint) -> No
                 start = time.perf_counter()
                 results = engine.train(batch)
                 size = engine.spans_per_round or _resized(size, batch, time.perf_counter() - start)
-                _check_loss(results.sum(axis=0), _WORST_ROUND * untrained, lesson)
+                loss, predictions = results.sum(axis=0)
+                _check_loss(loss, predictions, _WORST_ROUND * untrained, lesson)
                 # Added one by one, so that the sum does not depend on where rounds ended.
                 running = np.vstack([[progress.loss, progress.predictions], results]).cumsum(0)
                 progress.loss, progress.predictions = running[-1].tolist()
@@ -49,6 +50,7 @@ def run_epochs(engine: Engine, progress: Progress, checkpoint: Checkpoint) -> No
                 if stop.is_set():
                     log.warning("\nStopped. The same command with --resume goes on from here.")
                     raise KeyboardInterrupt
+            _check_loss(progress.loss, progress.predictions, _WORST_EPOCH * untrained, lesson)
             losses.append(progress.loss / progress.predictions if progress.predictions else 0.0)
             progress.spans, progress.loss, progress.predictions = 0, 0.0, 0.0
             if (plan.epochs - len(losses)) % math.ceil(plan.epochs / _EPOCHS_LOGGED_AT_MOST) == 0:
@@ -60,7 +62,6 @@ def run_epochs(engine: Engine, progress: Progress, checkpoint: Checkpoint) -> No
             "No two words stand together on a line, once rare and frequent words are left out. "
             "Give whole sentences of space-separated words, or try --min-count 1 --sample 0."
         )
-    _check_loss(np.array([losses[-1], 1]), _WORST_LAST_EPOCH * untrained, lesson)
 
 
 def _log_epoch(lesson: Lesson, losses: list[float]) -> None:
@@ -68,24 +69,19 @@ def _log_epoch(lesson: Lesson, losses: list[float]) -> None:
     log.info("%s: epoch %s, mean loss %.4f", lesson.member, epoch, losses[-1])
 
 
-def _diverged(lesson: Lesson) -> W2VError:
-    return W2VError(
-        f"Training diverged at --lr {lesson.plan.lr:g}, so nothing was saved. "
-        f"Try a lower one, such as --lr {min(lesson.plan.lr / 4, 0.025):g}."
-    )
-
-
-def _check_loss(summed: Array, worst: float, lesson: Lesson) -> None:
-    loss, predictions = summed
+def _check_loss(loss: float, predictions: float, worst: float, lesson: Lesson) -> None:
     if not loss <= worst * predictions:  # NaN fails too.
-        raise _diverged(lesson)
+        raise W2VError(
+            f"Training diverged at --lr {lesson.plan.lr:g}, so nothing was saved. "
+            f"Try a lower one, such as --lr {min(lesson.plan.lr / 4, 0.025):g}."
+        )
 
 
 def _untrained_loss(lesson: Lesson) -> float:
-    """While all scores are zero. Hierarchical softmax's is at most a little more than this."""
+    """While all scores are zero. For the two softmaxes, a bound: that of the rarest word."""
     if lesson.plan.loss == "negative":
         return (1 + lesson.plan.negative) * math.log(2)
-    return math.log(len(lesson.counts)) * (1 if lesson.plan.loss == "softmax" else 2)
+    return math.log(2 * lesson.counts.sum() / lesson.counts[-1])
 
 
 def _resized(size: int, batch: Array, seconds: float) -> int:

@@ -36,7 +36,7 @@ def test_the_examples_are_those_of_the_cpu():
 def test_a_tiny_corpus_trains_through_the_command_line(two_topics):
     done = w2v_simulated(
         "train tiny.txt -o m.w2v --device cuda --model ensemble --dim 4 --window 2 --negative 2 "
-        "--sample 0 --epochs 12 --lr 0.3 --no-chars"
+        "--sample 0 --epochs 20 --lr 0.3 --no-chars"
     )
     assert done.returncode == 0, done.stderr
     model = load("m.w2v")
