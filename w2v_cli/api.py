@@ -13,19 +13,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
 from w2v_cli.errors import W2VError
+from w2v_cli.files import AnyPath, Paths, as_paths
 from w2v_cli.parallel import Compute
 from w2v_cli.recipe import Recipe, digest_of
 from w2v_cli.settings import Settings
 from w2v_cli.text.settings import ConvertSettings, PhraseSettings, SegmentSettings
 from w2v_cli.training.settings import TrainSettings
-from w2v_cli.vectors.model import AnyPath, Model, load
+from w2v_cli.vectors.model import Model, load
 from w2v_cli.wiki.settings import ExtractSettings
 from w2v_cli.workdir import DEFAULT_FOLDER, WorkFolder
 
 if TYPE_CHECKING:
     from w2v_cli.text.tokeniser import Tokeniser
 
-Paths = AnyPath | Iterable[AnyPath]
 Corpus = Paths | Iterable[str] | Iterable[Sequence[str]]
 
 _SEPARATORS = re.compile(r"[\0- ]+")
@@ -34,25 +34,25 @@ _SEPARATORS = re.compile(r"[\0- ]+")
 def extract(dumps: Paths, output: AnyPath, **options: Any) -> Recipe:
     from w2v_cli.wiki.extract import extract
 
-    return extract(_paths(dumps), Path(output), *_settings(options, ExtractSettings, Compute))
+    return extract(as_paths(dumps), Path(output), *_settings(options, ExtractSettings, Compute))
 
 
 def convert(files: Paths, output: AnyPath, **options: Any) -> Recipe:
     from w2v_cli.text.convert import convert
 
-    return convert(_paths(files), Path(output), *_settings(options, ConvertSettings, Compute))
+    return convert(as_paths(files), Path(output), *_settings(options, ConvertSettings, Compute))
 
 
 def segment(files: Paths, output: AnyPath, **options: Any) -> Recipe:
     from w2v_cli.text.segment import segment
 
-    return segment(_paths(files), Path(output), *_settings(options, SegmentSettings, Compute))
+    return segment(as_paths(files), Path(output), *_settings(options, SegmentSettings, Compute))
 
 
 def phrases(files: Paths, output: AnyPath, **options: Any) -> Recipe:
     from w2v_cli.text.phrases import join_phrases
 
-    return join_phrases(_paths(files), Path(output), *_settings(options, PhraseSettings, Compute))
+    return join_phrases(as_paths(files), Path(output), *_settings(options, PhraseSettings, Compute))
 
 
 def simplify(text: str, config: str = ConvertSettings.config) -> str:
@@ -111,7 +111,7 @@ def run(
     folder = WorkFolder(Path(dir))
     path = Path(output or folder.model)
     stages = Stages(extracting, segmenting, phrases, threshold, training)
-    run_pipeline(_paths(inputs), folder, path, stages, compute)
+    run_pipeline(as_paths(inputs), folder, path, stages, compute)
     return load(path)
 
 
@@ -126,7 +126,7 @@ def _token_files(
     # os.path.isfile, unlike pathlib's, takes a sentence that is too long to be a name.
     if isinstance(first[0], os.PathLike) or (type(first[0]) is str and os.path.isfile(first[0])):  # noqa: PTH113
         training, compute = _settings(options, TrainSettings, Compute)
-        return _paths(items), training, compute
+        return as_paths(items), training, compute
     if isinstance(first[0], str):
         from w2v_cli.text.segment import segment
 
@@ -159,10 +159,6 @@ def _tokeniser(settings: SegmentSettings, word_list_digests: tuple[str | None, .
     return Tokeniser.of(settings)
 
 
-def _paths(paths: Paths) -> list[Path]:
-    return list(map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths))
-
-
 def _settings(options: dict[str, Any], *kinds: type[Settings]) -> list[Any]:
     """One object of each kind, from the options that are its fields."""
     types = {field.name: field.type for kind in kinds for field in fields(kind)}
@@ -171,7 +167,7 @@ def _settings(options: dict[str, Any], *kinds: type[Settings]) -> list[Any]:
     given = {name: value for name, value in options.items() if value is not None}
     for name, value in given.items():
         if types[name] == tuple[Path, ...]:
-            given[name] = tuple(_paths(value))
+            given[name] = tuple(as_paths(value))
         elif types[name] == Path | None:
             given[name] = Path(value)
     return [

@@ -1,6 +1,6 @@
 """Small array helpers that both training and queries need."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +8,9 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 Array = NDArray[Any]
+
+# Small enough to stay in the cache between being converted and being multiplied.
+BLOCK_ROWS = 2048
 
 
 def word_hashes(words: Iterable[bytes]) -> NDArray[np.uint64]:
@@ -21,7 +24,10 @@ def map_array(path: Path, dtype: DTypeLike) -> Array:
     return np.asarray(np.memmap(path, dtype, "r")) if path.stat().st_size else np.empty(0, dtype)
 
 
+def spans(size: int, step: int = BLOCK_ROWS) -> Iterator[slice]:
+    return (slice(start, min(start + step, size)) for start in range(0, size, step))
+
+
 def row_blocks(matrix: Array, numbers: int = 1 << 18) -> list[slice]:
     """Slices of about so many numbers, for work on a matrix that must not be copied whole."""
-    rows = max(1, numbers // matrix.shape[1])
-    return [slice(start, min(start + rows, len(matrix))) for start in range(0, len(matrix), rows)]
+    return list(spans(len(matrix), max(1, numbers // matrix.shape[1])))

@@ -1,5 +1,6 @@
 """Outputs that appear whole or not at all."""
 
+import importlib
 import os
 import shutil
 import sys
@@ -10,7 +11,20 @@ from typing import BinaryIO
 
 from w2v_cli.errors import W2VError
 
+AnyPath = str | os.PathLike[str]
+Paths = AnyPath | Iterable[AnyPath]
+
 STANDARD_STREAM = Path("-")
+# At higher levels, compressing would take several times as long as making the output.
+COMPRESSORS = {
+    ".gz": ("gzip", {"compresslevel": 1}),
+    ".bz2": ("bz2", {"compresslevel": 1}),
+    ".xz": ("lzma", {"preset": 0}),
+}
+
+
+def as_paths(paths: Paths) -> list[Path]:
+    return list(map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths))
 
 
 @contextmanager
@@ -72,6 +86,17 @@ def whole_file(path: Path, inputs: Iterable[Path] = ()) -> Iterator[BinaryIO]:
     else:
         with whole_path(path, inputs) as draft, draft.open("wb") as stream:
             yield stream
+
+
+@contextmanager
+def compressing(file: BinaryIO, path: Path) -> Iterator[BinaryIO]:
+    """A stream into `file`, compressed if the suffix of `path` says so."""
+    if path.suffix not in COMPRESSORS:
+        yield file
+        return
+    module, speed = COMPRESSORS[path.suffix]
+    with importlib.import_module(module).open(file, "wb", **speed) as stream:
+        yield stream
 
 
 def check_replaceable(path: Path, inputs: Iterable[Path]) -> None:

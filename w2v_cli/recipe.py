@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -22,8 +22,11 @@ class Input:
 
     @classmethod
     def of(cls, path: Path) -> "Input":
-        name = path.name.encode(errors="replace").decode()
-        return cls(name, digest_of(path), read_recipe(path))
+        return replace(cls.unread(path, read_recipe(path)), digest=digest_of(path))
+
+    @classmethod
+    def unread(cls, path: Path, recipe: "Recipe | None") -> "Input":
+        return cls(path.name.encode(errors="replace").decode(), None, recipe)
 
 
 @dataclass(frozen=True)

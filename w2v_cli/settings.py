@@ -34,6 +34,12 @@ class Settings:
                 raise W2VError(f"{flag_of(setting)} must be {demand}, not {value}.")
 
 
+def check_positive(flag: str, value: int | None) -> None:
+    """For a count that is a plain argument, and no field of a `Settings`."""
+    if value is not None and value < 1:
+        raise W2VError(f"{flag} must be at least 1, not {value}.")
+
+
 def _unmet_demand(setting: Field[Any], value: Any) -> str | None:
     kinds = [setting.type, *get_args(setting.type)]
     choices = [choice for kind in kinds if get_origin(kind) is Literal for choice in get_args(kind)]

@@ -2,10 +2,11 @@
 
 import re
 
+from w2v_cli.alphabets import HANGUL, IDEOGRAPHS
+
 NGRAM_LENGTHS = (3, 4, 5)
 
-HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af"
-_RUNS = re.compile(rf"([{HAN}]+)|([\uac00-\ud7a3]+)|([^\W\d_{HAN}\uac00-\ud7a3]+)")
+_RUNS = re.compile(rf"([{IDEOGRAPHS}]+)|([{HANGUL}]+)|([^\W\d_{IDEOGRAPHS}{HANGUL}]+)")
 
 
 def features_of(word: str) -> list[str]:

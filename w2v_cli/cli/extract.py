@@ -1,3 +1,5 @@
+"""`w2v extract`."""
+
 from pathlib import Path
 from typing import Annotated
 
@@ -5,8 +7,6 @@ import typer
 
 from w2v_cli.cli.options import AsJson, Output
 from w2v_cli.cli.printing import print_recipe
-from w2v_cli.errors import W2VError
-from w2v_cli.files import STANDARD_STREAM
 from w2v_cli.parallel import Compute
 from w2v_cli.wiki.settings import ExtractSettings
 from w2v_cli.workdir import WorkFolder
@@ -39,7 +39,5 @@ def extract(
     from w2v_cli.wiki import discovery
     from w2v_cli.wiki.extract import extract
 
-    if as_json and output == STANDARD_STREAM:
-        raise W2VError("--json and -o - would both write to standard output. Leave one out.")
     dumps = dumps or discovery.find_dumps([Path(), folder.root])
     print_recipe(extract(dumps, output or folder.extracted, settings, compute), as_json)

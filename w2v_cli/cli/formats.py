@@ -9,7 +9,6 @@ from w2v_cli.cli.model_options import MemberName, ModelPath, open_model
 from w2v_cli.cli.options import AsJson, Output
 from w2v_cli.cli.printing import print_recipe
 from w2v_cli.errors import W2VError
-from w2v_cli.files import STANDARD_STREAM
 from w2v_cli.vectors.format_names import SUFFIXES, Format, Precision
 from w2v_cli.workdir import WorkFolder
 
@@ -35,8 +34,6 @@ def export(
     """
     from w2v_cli.vectors.exporting import export_vectors
 
-    if as_json and output == STANDARD_STREAM:
-        raise W2VError("--json and -o - both write to standard output. Leave one out.")
     output = output or folder.root / f"vectors{SUFFIXES[format or ('w2v' if quantize else 'text')]}"
     model = open_model(folder, model_file, member)
     print_recipe(export_vectors(model, output, format, limit=limit, quantize=quantize), as_json)

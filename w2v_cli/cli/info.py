@@ -7,8 +7,8 @@ import typer
 
 from w2v_cli.cli.model_options import MemberName, ModelPath, open_model
 from w2v_cli.cli.options import AsJson
-from w2v_cli.cli.printing import print_json, print_table, printable
-from w2v_cli.report import human_bytes
+from w2v_cli.cli.printing import print_json, print_table
+from w2v_cli.report import human_bytes, printable
 from w2v_cli.workdir import WorkFolder
 
 if TYPE_CHECKING:

@@ -11,6 +11,8 @@ from typing import Annotated, Any, get_args, get_origin
 
 import typer
 
+from w2v_cli.errors import W2VError
+from w2v_cli.files import STANDARD_STREAM
 from w2v_cli.report import log
 from w2v_cli.settings import Settings, flag_of
 from w2v_cli.workdir import DEFAULT_FOLDER, WorkFolder
@@ -41,6 +43,8 @@ def with_options(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def call(**given: Any) -> None:
         log.setLevel(logging.WARNING if given["quiet"] else logging.INFO)
+        if given.get("as_json") and given.get("output") == STANDARD_STREAM:
+            raise W2VError("--json and -o - both write to standard output. Leave one out.")
         arguments = {name: given[name] for name in own}
         for name, group in groups.items():
             values = {f.name: given[f.name] for f in fields(group) if given[f.name] is not None}

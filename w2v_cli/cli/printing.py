@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from w2v_cli.recipe import Recipe
-from w2v_cli.report import printable as printable
+from w2v_cli.report import printable
 
 
 def print_json(value: Any) -> None:

@@ -3,16 +3,16 @@
 import sys
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
 from w2v_cli.cli.model_options import MemberName, ModelPath, open_model
 from w2v_cli.cli.options import AsJson
-from w2v_cli.cli.printing import count_text, print_json, print_json_list, print_table, printable
+from w2v_cli.cli.printing import count_text, print_json, print_json_list, print_table
 from w2v_cli.errors import W2VError
-from w2v_cli.report import log
-from w2v_cli.vectors.expressions import SIGNS
+from w2v_cli.report import log, printable
+from w2v_cli.vectors.expressions import DEFAULT_METHOD, SIGNS, Method
 from w2v_cli.workdir import WorkFolder
 
 if TYPE_CHECKING:
@@ -70,7 +70,7 @@ def analogy(
     b: Word,
     c: Word,
     topn: TopN = 10,
-    method: Annotated[Literal["add", "mul"], typer.Option(help="3CosAdd or 3CosMul.")] = "add",
+    method: Annotated[Method, typer.Option(help="3CosAdd or 3CosMul.")] = DEFAULT_METHOD,
     model_file: ModelPath = None,
     member: MemberName = None,
     as_json: AsJson = False,

@@ -43,8 +43,7 @@ def convert(
     from w2v_cli.text.convert import convert
 
     inputs = files or [newest(folder.extracted, made_by="extract")]
-    output = _destination(output or folder.simplified, as_json)
-    print_recipe(convert(inputs, output, settings, compute), as_json)
+    print_recipe(convert(inputs, output or folder.simplified, settings, compute), as_json)
 
 
 def segment(
@@ -66,7 +65,7 @@ def segment(
     """
     from w2v_cli.text.segment import segment, usual_input
 
-    output = _destination(output or folder.tokens, as_json)
+    output = output or folder.tokens
     print_recipe(segment(files or [usual_input(folder)], output, settings, compute), as_json)
 
 
@@ -94,8 +93,7 @@ def phrases(
 
     inputs = files or [newest(folder.tokens, made_by="segment")]
     if not only_list:
-        output = _destination(output or folder.phrases, as_json)
-        print_recipe(join_phrases(inputs, output, settings, compute), as_json)
+        print_recipe(join_phrases(inputs, output or folder.phrases, settings, compute), as_json)
         return
     if output not in (None, STANDARD_STREAM):
         raise W2VError("--list prints the phrases and writes no file. Leave out -o, or --list.")
@@ -104,9 +102,3 @@ def phrases(
         print_json([{"phrase": text, "score": score, "count": n} for text, score, n in found])
     elif found:
         print_table([(text, f"{score:.3f}", str(n)) for text, score, n in found], "<")
-
-
-def _destination(output: Path, as_json: bool) -> Path:
-    if as_json and output == STANDARD_STREAM:
-        raise W2VError("--json and `-o -` both write to standard output. Leave one out.")
-    return output

@@ -4,10 +4,8 @@ import re
 import unicodedata
 from functools import cache, lru_cache
 
-from w2v_cli import subwords
+from w2v_cli.alphabets import HANGUL
 
-HAN = f"〇々{subwords.HAN}"
-HANGUL = "\uac00-\ud7a3"
 COMMON_PUNCTUATION = "，。、“”：；（）《》「」！？"
 # Stands in for a word that was set aside. `normalise` leaves none in the text.
 STAND_IN = "\ue000"

@@ -10,8 +10,9 @@ import warnings
 from functools import lru_cache
 from typing import Any
 
+from w2v_cli.alphabets import HAN
 from w2v_cli.errors import import_extra
-from w2v_cli.text.characters import COMMON_PUNCTUATION, HAN, STAND_IN, word_pattern
+from w2v_cli.text.characters import COMMON_PUNCTUATION, STAND_IN, word_pattern
 from w2v_cli.text.libraries import standard_jieba
 from w2v_cli.text.rules import Rules
 from w2v_cli.text.user_words import put_back

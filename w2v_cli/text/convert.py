@@ -19,15 +19,11 @@ from w2v_cli.text.settings import ConvertSettings
 
 
 def convert(
-    inputs: list[Path],
-    output: Path,
-    settings: ConvertSettings,
-    compute: Compute,
-    reuse: bool = False,
+    inputs: list[Path], output: Path, settings: ConvertSettings, compute: Compute
 ) -> Recipe:
     opencc_converter(settings.config)  # A wrong name fails here, and not in a worker.
     names = ", ".join(map(str, inputs))
-    return run_stage(ConvertStage(settings, names), inputs, output, compute, reuse)
+    return run_stage(ConvertStage(settings, names), inputs, output, compute)
 
 
 @dataclass(frozen=True)

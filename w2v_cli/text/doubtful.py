@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 from itertools import accumulate, compress
 from typing import NamedTuple
 
-from w2v_cli.text.characters import HAN
+from w2v_cli.alphabets import HAN
 from w2v_cli.text.libraries import opencc_converter, standard_jieba
 from w2v_cli.text.settings import SIMPLIFY
 

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from w2v_cli.alphabets import HANGUL
 from w2v_cli.errors import import_extra
-from w2v_cli.text.characters import HANGUL, STAND_IN, word_pattern
+from w2v_cli.text.characters import STAND_IN, word_pattern
 from w2v_cli.text.rules import Rules
 
 _HANGUL = re.compile(f"[{HANGUL}]+")

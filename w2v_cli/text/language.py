@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable
 
+from w2v_cli.alphabets import HAN, HANGUL
 from w2v_cli.errors import W2VError
 from w2v_cli.recipe import Recipe
-from w2v_cli.text.characters import HAN, HANGUL
 from w2v_cli.text.settings import Language
 
 # Wikipedia's codes, up to the first hyphen.

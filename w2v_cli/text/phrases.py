@@ -80,9 +80,7 @@ def _collocations(
     if compute.ray is not None:
         raise W2VError("phrases runs on one machine. Leave out --ray.")
     with TemporaryDirectory(prefix="w2v-", dir=beside, ignore_cleanup_errors=True) as folder:
-        ours = all(map(read_recipe, inputs))
-        encoding = "utf-8" if ours else settings.encoding
-        corpus = encode_files(inputs, Path(folder), compute.cores, encoding=encoding)
+        corpus = encode_files(inputs, Path(folder), compute.cores, encoding=settings.encoding)
         if not corpus.tokens:
             raise W2VError(f"{', '.join(map(str, inputs))} holds no words. Name a file that does.")
         pairs = find_collocations(corpus, settings, Path(folder), compute.cores)

@@ -1,6 +1,5 @@
 """Text to tokens, in memory: convert, normalise, segment, and drop what is not wanted."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable
 from typing import Protocol
@@ -13,8 +12,7 @@ from w2v_cli.text.korean import KoreanSegmenter
 from w2v_cli.text.rules import MAX_TOKEN_BYTES, Rules
 from w2v_cli.text.settings import SegmentSettings
 from w2v_cli.text.user_words import UserWords, put_back
-
-_LONG_TOKEN = re.compile(rb"(?<![^ \n])[^ \n]{%d,}" % (MAX_TOKEN_BYTES + 1))
+from w2v_cli.tokens.lengths import without_long_tokens
 
 
 class Segmenter(Protocol):
@@ -78,16 +76,7 @@ class Tokeniser:
         text, words = self._user_words.set_aside(normalise(text))
         output, stopwords = self._segmenter.cut(text)
         kept = [b"" if word in self._stopwords else word.encode() for word in words]
-        output, too_long = put_back(output, STAND_IN, kept), 0
-        if _may_hold_long_token(output):
-            output, too_long = _LONG_TOKEN.subn(b"", output)
+        output, too_long = without_long_tokens(put_back(output, STAND_IN, kept), MAX_TOKEN_BYTES)
         if too_long or b"" in kept:
             output = b"\n".join(b" ".join(line.split()) for line in output.split(b"\n"))
         return output, Counter(stopwords=stopwords + kept.count(b""), too_long=too_long)
-
-
-def _may_hold_long_token(output: bytes) -> bool:
-    """Such a token covers a whole stretch of half the limit, so that a few probes find it."""
-    half = MAX_TOKEN_BYTES // 2
-    starts = range(0, len(output) - half + 1, half)
-    return any(output.find(b" ", start, start + half) < 0 for start in starts)

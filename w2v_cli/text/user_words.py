@@ -4,7 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-from w2v_cli.text.characters import HAN, HANGUL, STAND_IN
+from w2v_cli.alphabets import HAN, HANGUL
+from w2v_cli.text.characters import STAND_IN
 
 _LETTER = rf"[^\W_{HAN}{HANGUL}]"
 _INSIDE_A_WORD = re.compile(f"(?<={_LETTER}){_LETTER}")

@@ -3,10 +3,10 @@
 import re
 from pathlib import Path
 
+from w2v_cli.alphabets import HAN, HANGUL
 from w2v_cli.errors import W2VError
 from w2v_cli.reading import read_lines
 from w2v_cli.report import log
-from w2v_cli.text.characters import HAN, HANGUL
 
 _PACKAGE = Path(__file__).parents[1]
 _WITH_FREQUENCY = re.compile(r"(.+?)[\s,;]+([0-9]{1,15})(?:[\s,;]+[A-Za-z_-]+)?")

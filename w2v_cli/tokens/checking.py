@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from w2v_cli.alphabets import HAN
 from w2v_cli.errors import W2VError
 from w2v_cli.reading import Source, text_blocks
-from w2v_cli.subwords import HAN
+from w2v_cli.tokens.lengths import without_long_tokens
 
 MAX_TOKEN_BYTES = 100_000
 _SAMPLE_BYTES = 30_000
@@ -15,8 +16,6 @@ _UNSEGMENTED = re.compile(
     rf"|[{HAN}]{{25}}"  # longer than any name
     rf"|\n(?=[^\n]*?[{HAN}]{{4}}).*\n"  # the only token of its line
 )
-_LONG_TOKEN = re.compile(rb"(?<![^\0- ])[^\0- ]{%d}" % (MAX_TOKEN_BYTES + 1))
-_SEPARATOR = re.compile(rb"[\0- ]")
 
 
 def token_blocks(
@@ -29,7 +28,7 @@ def token_blocks(
                     f"{source.name} is Chinese text that is not cut into words. "
                     "Run `w2v segment` on it first, or `w2v run` for every stage."
                 )
-            if _has_long_token(block):
+            if without_long_tokens(block, MAX_TOKEN_BYTES)[1]:
                 raise W2VError(
                     f"{source.name} has a token of over {MAX_TOKEN_BYTES:,} bytes. "
                     "Put spaces between its words, or run `w2v segment` on it first."
@@ -50,11 +49,3 @@ def _is_unsegmented(block: bytes) -> bool:
 
 def _han_count(text: str) -> int:
     return len(_NOT_HAN.sub("", text))
-
-
-def _has_long_token(block: bytes) -> bool:
-    """A long token covers a whole stride, and few blocks have a stride without a separator."""
-    stride = MAX_TOKEN_BYTES // 2
-    starts = range(0, len(block) - stride, stride)
-    suspect = not all(_SEPARATOR.search(block, start, start + stride) for start in starts)
-    return suspect and bool(_LONG_TOKEN.search(block))

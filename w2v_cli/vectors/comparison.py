@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v_cli.arrays import Array
+from w2v_cli.arrays import Array, spans
 from w2v_cli.errors import W2VError
 from w2v_cli.report import log
-from w2v_cli.vectors.matrix import Floats, Matrix, spans, unit
-from w2v_cli.vectors.model import Model, Neighbour, check_positive
+from w2v_cli.settings import check_positive
+from w2v_cli.vectors.matrix import Floats, Matrix, unit
+from w2v_cli.vectors.model import Model, Neighbour
 
 _ANCHORS = 10_000
 _STEADY_SHARE = 0.8

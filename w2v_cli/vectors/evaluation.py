@@ -3,20 +3,21 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cache
-from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v_cli.arrays import Array
+from w2v_cli.arrays import Array, spans
+from w2v_cli.files import Paths, as_paths
 from w2v_cli.vectors.built_in import built_in_set
-from w2v_cli.vectors.matrix import Floats, Matrix, spans
-from w2v_cli.vectors.model import AnyPath, Model
+from w2v_cli.vectors.expressions import Method
+from w2v_cli.vectors.matrix import Floats, Matrix
+from w2v_cli.vectors.model import Model
 from w2v_cli.vectors.question_sets import Analogies, QuestionSet, WordPairs, read_question_set
-from w2v_cli.vectors.search import Method, analogy_scores
+from w2v_cli.vectors.search import analogy_scores
 
-_METHODS: tuple[Method, ...] = ("add", "mul")
+_METHODS: tuple[Method, ...] = get_args(Method)
 _BLOCK_ROWS = 1024
 _QUESTIONS_AT_ONCE = 64
 _QUESTIONS_PER_PASS = 20_000
@@ -45,12 +46,9 @@ class Score:
         return self.covered / self.total
 
 
-def evaluate(
-    model: Model, files: AnyPath | Iterable[AnyPath] = (), encoding: str | None = None
-) -> list[Score]:
+def evaluate(model: Model, files: Paths = (), encoding: str | None = None) -> list[Score]:
     """One score a file. With no file, the built-in set for the model's language."""
-    paths = files if isinstance(files, Iterable) and not isinstance(files, str) else [files]
-    sets = [read_question_set(Path(path), encoding) for path in paths]
+    sets = [read_question_set(path, encoding) for path in as_paths(files)]
     return score_sets(model, sets or [built_in_set(model)])
 
 

@@ -1,9 +1,6 @@
 """A model's vectors in other tools' formats, or as a smaller model."""
 
-import importlib
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO, get_args
@@ -11,13 +8,15 @@ from typing import BinaryIO, get_args
 import numpy as np
 
 from w2v_cli import __version__
+from w2v_cli.arrays import spans
 from w2v_cli.errors import W2VError, import_extra
-from w2v_cli.files import STANDARD_STREAM, whole_file, whole_path
+from w2v_cli.files import COMPRESSORS, STANDARD_STREAM, AnyPath, compressing, whole_file, whole_path
 from w2v_cli.recipe import Input, Recipe, write_recipe
 from w2v_cli.report import human_bytes, log, progress
-from w2v_cli.vectors.format_names import COMPRESSORS, Format, Precision, format_for
-from w2v_cli.vectors.matrix import Floats, spans
-from w2v_cli.vectors.model import AnyPath, Model, check_positive
+from w2v_cli.settings import check_positive
+from w2v_cli.vectors.format_names import Format, Precision, format_for
+from w2v_cli.vectors.matrix import Floats
+from w2v_cli.vectors.model import Model
 from w2v_cli.vectors.model_file import ModelFile, write_model
 
 # Plain Python writes this many numbers in the time that numba takes to load.
@@ -44,14 +43,14 @@ def export_vectors(
         "export",
         {"format": format, "limit": limit, "quantize": quantize},
         {"words": size},
-        [Input(model.path.name.encode(errors="replace").decode(), None, model.recipe)],
+        [Input.unread(model.path, model.recipe)],
         {"w2v": __version__},
     )
     if format == "w2v":
         with whole_path(path, [model.path]) as draft:
             write_model(draft, _query_only(model, size, quantize, recipe))
     else:
-        with _compressed_by_suffix(path, model.path) as stream:
+        with whole_file(path, [model.path]) as file, compressing(file, path) as stream:
             if format == "gensim":
                 _write_gensim(stream, model, size)
             elif format == "npz":
@@ -79,17 +78,6 @@ def _check_options(path: Path, format: str, limit: int | None, quantize: str | N
         raise W2VError(f"The {format} format cannot be compressed. Leave {path.suffix} off -o.")
     if format == "projector" and path == STANDARD_STREAM:
         raise W2VError("The projector format is two files. Name the first with -o.")
-
-
-@contextmanager
-def _compressed_by_suffix(path: Path, source: Path) -> Iterator[BinaryIO]:
-    with whole_file(path, [source]) as stream:
-        if path.suffix not in COMPRESSORS:
-            yield stream
-            return
-        module, speed = COMPRESSORS[path.suffix]
-        with importlib.import_module(module).open(stream, "wb", **speed) as packed:
-            yield packed
 
 
 def _write_rows(stream: BinaryIO, model: Model, size: int, format: Format) -> None:

@@ -2,8 +2,13 @@
 
 import re
 from collections.abc import Callable
+from typing import Literal
 
 from w2v_cli.errors import W2VError
+
+Method = Literal["add", "mul"]
+"""How an analogy is scored. See `search.analogy_scores`."""
+DEFAULT_METHOD: Method = "add"
 
 SIGNS = {"+": 1, "＋": 1, "-": -1, "−": -1, "－": -1}
 _SIGN = re.compile(f"([{re.escape(''.join(SIGNS))}])")

@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import Literal
 
+from w2v_cli.files import COMPRESSORS
+
 Format = Literal["text", "binary", "glove", "gensim", "npz", "projector", "w2v"]
 Precision = Literal["float16", "int8"]
 
@@ -14,12 +16,6 @@ SUFFIXES: dict[Format, str] = {
     "npz": ".npz",
     "projector": ".tsv",
     "w2v": ".w2v",
-}
-# Digits hardly compress, so higher levels cost several times as long for a few percent.
-COMPRESSORS = {
-    ".gz": ("gzip", {"compresslevel": 1}),
-    ".bz2": ("bz2", {"compresslevel": 1}),
-    ".xz": ("lzma", {"preset": 0}),
 }
 
 

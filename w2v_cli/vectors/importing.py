@@ -6,14 +6,15 @@ from typing import BinaryIO
 import numpy as np
 
 from w2v_cli import __version__
+from w2v_cli.arrays import spans
 from w2v_cli.errors import W2VError
-from w2v_cli.files import whole_path
+from w2v_cli.files import AnyPath, whole_path
 from w2v_cli.reading import BLOCK_BYTES, check_inputs, detect_encoding, open_source
 from w2v_cli.recipe import Input, Recipe, read_recipe
 from w2v_cli.report import log, progress
+from w2v_cli.settings import check_positive
 from w2v_cli.vectors.layout import Layout, is_text
-from w2v_cli.vectors.matrix import spans
-from w2v_cli.vectors.model import AnyPath, Model, check_positive, load
+from w2v_cli.vectors.model import Model, load
 from w2v_cli.vectors.model_file import ModelFile, write_model
 from w2v_cli.vectors.vector_rows import read_rows
 
@@ -38,8 +39,7 @@ def import_vectors(
         counts = {"words": len(kept), "duplicates": len(words) - len(kept), "cut_words": mended}
         settings = {"format": "binary" if layout.binary else "text", "dim": layout.dim}
         # A digest would mean reading all of a file that --limit is there to avoid reading.
-        name = source.name.encode(errors="replace").decode()
-        origin = Input(name, None, read_recipe(source)) if limit else Input.of(source)
+        origin = Input.unread(source, read_recipe(source)) if limit else Input.of(source)
         recipe = Recipe(
             "import", settings | {"limit": limit}, counts, [origin], {"w2v": __version__}
         )

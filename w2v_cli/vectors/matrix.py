@@ -1,30 +1,23 @@
 """Stored vectors of any precision, read a block at a time as float32."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v_cli.arrays import Array
+from w2v_cli.arrays import BLOCK_ROWS, Array, spans
 from w2v_cli.vectors.model_file import damaged, row_norms
 
 Floats = NDArray[np.float32]
 Rows = slice | Sequence[int] | NDArray[np.intp]
-
-# Small enough to stay in the cache between being converted and being multiplied.
-BLOCK_ROWS = 2048
 
 
 def unit(vectors: Array) -> Floats:
     """A vector, or each row, at length 1. Zero stays zero."""
     norms = row_norms(np.atleast_2d(vectors)).reshape(*vectors.shape[:-1], 1)
     return _divided(vectors, norms)
-
-
-def spans(size: int, step: int = BLOCK_ROWS) -> Iterator[slice]:
-    return (slice(start, min(start + step, size)) for start in range(0, size, step))
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """A model, open for queries."""
 
 import itertools
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -12,15 +11,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v_cli.errors import W2VError
+from w2v_cli.files import AnyPath, whole_path
 from w2v_cli.recipe import Recipe
 from w2v_cli.report import log
-from w2v_cli.vectors.expressions import signed_words
+from w2v_cli.settings import check_positive
+from w2v_cli.vectors.expressions import DEFAULT_METHOD, Method, signed_words
 from w2v_cli.vectors.lexicon import Absence, Lexicon, UnknownWord
 from w2v_cli.vectors.matrix import Floats, Matrix, unit
 from w2v_cli.vectors.model_file import ModelFile, read_model, row_norms, write_model
-from w2v_cli.vectors.search import Method, Ranking, analogy_scores, best_of, nearest
-
-AnyPath = str | os.PathLike[str]
+from w2v_cli.vectors.search import Ranking, analogy_scores, best_of, nearest
 
 
 class Neighbour(NamedTuple):
@@ -167,7 +166,7 @@ class Model:
         return self._neighbours(ranking, [query.entries for query in asked], topn)
 
     def analogy(
-        self, a: str, b: str, c: str, *, topn: int = 10, method: Method = "add"
+        self, a: str, b: str, c: str, *, topn: int = 10, method: Method = DEFAULT_METHOD
     ) -> list[Neighbour]:
         """a - b + c, with the three left out of the answer."""
         if method not in get_args(Method):
@@ -195,8 +194,6 @@ class Model:
         return sorted(map(Neighbour, words, scores), key=lambda item: item.score)
 
     def save(self, path: AnyPath) -> None:
-        from w2v_cli.files import whole_path
-
         self.matrix.check_rows(slice(None))
         with whole_path(Path(path)) as draft:
             write_model(draft, self.file)
@@ -228,11 +225,6 @@ def _directions(entries: list[Entry]) -> Floats:
         if not entry.vector.any():
             raise W2VError(f"{entry.word} has a zero vector, which is near nothing. Try another.")
     return unit(np.array([entry.vector for entry in entries]))
-
-
-def check_positive(flag: str, value: int | None) -> None:
-    if value is not None and value < 1:
-        raise W2VError(f"{flag} must be at least 1, not {value}.")
 
 
 def _only_member(file: ModelFile, name: str, path: Path) -> ModelFile:

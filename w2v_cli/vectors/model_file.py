@@ -11,7 +11,7 @@ import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
-from w2v_cli.arrays import Array
+from w2v_cli.arrays import Array, spans
 from w2v_cli.errors import W2VError
 from w2v_cli.recipe import Recipe
 
@@ -20,7 +20,6 @@ FORMAT_VERSION = 1
 _KINDS = {"U8": "u1", "I8": "i1", "U32": "<u4", "U64": "<u8", "I64": "<i8"}
 _KINDS |= {"F16": "<f2", "F32": "<f4", "F64": "<f8"}
 _LONGEST_HEADER = 100_000_000  # safetensors' own limit
-_ROWS_AT_ONCE = 4096
 
 
 @dataclass(frozen=True)
@@ -68,11 +67,11 @@ class ModelFile:
 
 def row_norms(rows: Array) -> NDArray[np.float32]:
     norms = np.empty(len(rows), np.float32)
-    for start in range(0, len(rows), _ROWS_AT_ONCE):
+    for span in spans(len(rows)):
         # In float64, where the square of a float32 can neither overflow nor vanish.
-        block = rows[start : start + _ROWS_AT_ONCE].astype(np.float64)
+        block = rows[span].astype(np.float64)
         with np.errstate(over="ignore"):
-            norms[start : start + _ROWS_AT_ONCE] = np.sqrt(np.vecdot(block, block))
+            norms[span] = np.sqrt(np.vecdot(block, block))
     return norms
 
 

@@ -2,14 +2,14 @@
 
 import threading
 from functools import partial
-from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v_cli.vectors.matrix import BLOCK_ROWS, Floats, Matrix, spans
+from w2v_cli.arrays import BLOCK_ROWS, spans
+from w2v_cli.vectors.expressions import Method
+from w2v_cli.vectors.matrix import Floats, Matrix
 
-Method = Literal["add", "mul"]
 Ranking = tuple[NDArray[np.intp], Floats]
 """Rows and their scores, best first: one line for each query."""
 

@@ -9,6 +9,7 @@ from typing import Any
 from flask import Flask, Response, jsonify, request
 
 from w2v_cli.errors import W2VError
+from w2v_cli.vectors.expressions import DEFAULT_METHOD
 from w2v_cli.vectors.lexicon import UnknownWord
 from w2v_cli.vectors.model import Model, Neighbour
 from w2v_cli.views.map_picture import draw_map
@@ -126,7 +127,7 @@ def _analogy(model: Model) -> Result | None:
         return None
     if not all(words):
         raise W2VError("An analogy takes three words. Fill in all three boxes.")
-    method: Any = request.args.get("method", "add")
+    method: Any = request.args.get("method", DEFAULT_METHOD)
     found = model.analogy(a, b, c, topn=_number("topn", 10, least=1), method=method)
     word_map = map_analogy(model, words, found[:_ANSWERS_ON_THE_MAP])
     return Result(f"{a} − {b} + {c}", word_map, found, _composed(model, words))

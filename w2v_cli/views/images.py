@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
+from w2v_cli.alphabets import HANGUL
 from w2v_cli.errors import W2VError
 from w2v_cli.report import log
 from w2v_cli.views.fonts import choose_families, font_advice
@@ -23,7 +24,7 @@ _PNG_SCALE = 2
 _LONGEST_PNG_SIDE = 8000
 _ALIGNMENTS = {"start": "left", "middle": "center", "end": "right"}
 _ALWAYS_NEEDED = "".join(map(chr, range(0x20, 0x7F))) + "…"
-_EVERYDAY_CJK = re.compile("[\u4e00-\u9fa5\uac00-\ud7a3]")
+_EVERYDAY_CJK = re.compile(f"[\u4e00-\u9fa5{HANGUL}]")
 
 
 class Painter:

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from w2v_cli.errors import W2VError, import_extra
-from w2v_cli.files import whole_file
+from w2v_cli.files import AnyPath, whole_file
 from w2v_cli.report import log, printable
-from w2v_cli.vectors.model import AnyPath, Model
+from w2v_cli.vectors.model import Model
 from w2v_cli.views.loss_picture import draw_losses
 from w2v_cli.views.map_picture import draw_map, label_of
 from w2v_cli.views.picture import Picture
