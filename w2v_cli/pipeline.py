@@ -11,8 +11,9 @@ from w2v_cli.recipe import Recipe
 from w2v_cli.text.phrases import join_phrases
 from w2v_cli.text.segment import segment
 from w2v_cli.text.settings import PhraseSettings, SegmentSettings
+from w2v_cli.training.backends import check_can_train
 from w2v_cli.training.settings import TrainSettings
-from w2v_cli.training.train import check_can_train, train
+from w2v_cli.training.train import train
 from w2v_cli.wiki.discovery import dumps_in, find_dumps, is_dump
 from w2v_cli.wiki.extract import extract
 from w2v_cli.wiki.settings import ExtractSettings
@@ -38,7 +39,7 @@ def run_pipeline(
     dumps, texts = _dumps_and_texts(inputs or find_dumps([Path(), folder.root]))
     phrasing = stages.phrasing()
     steps = [folder.extracted] * bool(dumps) + [folder.tokens] + [folder.phrases] * bool(phrasing)
-    _check_outputs(steps, output, [*dumps, *texts])
+    _check_outputs(steps, output, [*dumps, *texts, *stages.segmenting.word_lists])
     check_can_train(stages.training, compute)
     with claim(folder.root / "run"):
         if dumps:

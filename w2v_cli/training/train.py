@@ -13,21 +13,24 @@ from w2v_cli.reading import check_inputs
 from w2v_cli.recipe import Input, Recipe, plan_recipe
 from w2v_cli.report import log
 from w2v_cli.stage import up_to_date
-from w2v_cli.tokens.encoding import EncodedCorpus, encode_parts, read_parts
-from w2v_cli.tokens.parts import Part
+from w2v_cli.tokens.encoding import EncodedCorpus, encode_parts
+from w2v_cli.training.backends import (
+    LIBRARIES,
+    check_can_train,
+    check_room,
+    count_parts,
+    open_engine,
+    threads_for,
+)
 from w2v_cli.training.checkpoint import Checkpoint, Progress, checkpoint_path
-from w2v_cli.training.cpu import CpuEngine
-from w2v_cli.training.engine import Engine, Lesson
+from w2v_cli.training.engine import Lesson
 from w2v_cli.training.finishing import finish
-from w2v_cli.training.gpu.requirements import check_gpu, check_gpu_memory, check_options
 from w2v_cli.training.loop import run_epochs
-from w2v_cli.training.network import Network, check_memory
+from w2v_cli.training.network import Network
 from w2v_cli.training.plan import Plan, given_settings, make_plan
 from w2v_cli.training.settings import TrainSettings
 from w2v_cli.training.updating import EarlierModel
 from w2v_cli.vectors.model_file import read_model, write_model
-
-_LIBRARIES = ("numpy", "numba")
 
 
 def train(
@@ -49,45 +52,19 @@ def train(
     return recipe
 
 
-def check_can_train(settings: TrainSettings, compute: Compute) -> None:
-    """What can be refused without the text, so that `run` does so before its other stages."""
-    if settings.update:
-        check_inputs([settings.update])
-    if compute.ray is None and settings.shards:
-        raise W2VError("--shards is for a cluster. Add --ray ADDRESS or --ray local.")
-    if compute.ray is None and settings.device == "cuda":
-        check_options(_given(settings))
-        check_gpu()
-    if compute.ray is not None:
-        loss = _given(settings).get("loss")
-        if settings.device != "cpu" or loss == "softmax":
-            other = "--loss softmax" if settings.device == "cpu" else f"--device {settings.device}"
-            raise W2VError(f"{other} runs on one machine. Leave out either it or --ray.")
-        from w2v_cli.cluster.checking import checked_cluster
-
-        checked_cluster(compute, _LIBRARIES)
-
-
-def _given(settings: TrainSettings) -> dict[str, Any]:
-    updated = EarlierModel(settings.update).recipe if settings.update else None
-    return given_settings(settings, updated)
-
-
 def _train_into(
     draft: Path, inputs: list[Path], output: Path, settings: TrainSettings, compute: Compute
 ) -> Recipe:
     earlier = EarlierModel(settings.update) if settings.update else None
     given = given_settings(settings, earlier.recipe if earlier else None)
-    parts = _counted(inputs, draft.parent / "parts", settings.encoding, compute)
+    parts = count_parts(inputs, draft.parent / "parts", settings.encoding, compute)
     tokens = sum(part.tokens for part in parts)
     plan = make_plan(given, tokens + (earlier.tokens if earlier else 0))
     known = earlier.vocabulary if earlier else None
     corpus = encode_parts(parts, draft.parent, plan.min_count, known)
     vocabulary = corpus.vocabulary
     _check_corpus(corpus, plan, inputs)
-    check_memory(len(vocabulary.words), plan)
-    if plan.device == "cuda":
-        check_gpu_memory(len(vocabulary.words), plan.dim)
+    check_room(len(vocabulary.words), plan)
     counts: dict[str, Any] = {
         "tokens": tokens,
         "tokens_kept": int(corpus.counts.sum()),
@@ -110,28 +87,18 @@ def _train_into(
     progress = _starting_point(checkpoint, settings.resume)
     for member, network in networks.items():
         lesson = Lesson(member, plan, corpus.ids, vocabulary.counts)
-        with closing(_open_engine(lesson, network, compute, corpus, settings.shards)) as engine:
+        with closing(open_engine(lesson, network, compute, corpus, settings.shards)) as engine:
             run_epochs(engine, progress, checkpoint)
 
     recipe = replace(recipe, counts=counts | {"losses": progress.losses})
     members = {member: network.into_member(plan.dim) for member, network in networks.items()}
-    model = finish(members, vocabulary, plan, recipe, draft.parent, _threads(plan, compute))
+    model = finish(members, vocabulary, plan, recipe, draft.parent, threads_for(plan, compute))
     write_model(draft, model)
     return recipe
 
 
-def _counted(
-    inputs: list[Path], folder: Path, encoding: str | None, compute: Compute
-) -> list[Part]:
-    if compute.ray is None:
-        return read_parts(inputs, folder, compute.cores, encoding)
-    from w2v_cli.tokens.shards import count_on_cluster
-
-    return count_on_cluster(inputs, folder, encoding, compute)
-
-
 def _planned_recipe(plan: Plan, inputs: list[Path], settings: TrainSettings) -> Recipe:
-    recipe = plan_recipe("train", asdict(plan), inputs, _LIBRARIES)
+    recipe = plan_recipe("train", asdict(plan), inputs, LIBRARIES)
     if settings.update is None:
         return recipe
     updated = read_model(settings.update, check_matrices=False).recipe
@@ -174,25 +141,3 @@ def _starting_point(checkpoint: Checkpoint, resume: bool) -> Progress:
         log.warning("Starting over. With --resume, training would go on from %s.", checkpoint.path)
         checkpoint.spare_earlier()
     return Progress()
-
-
-def _threads(plan: Plan, compute: Compute) -> int:
-    return 1 if plan.deterministic else compute.cores
-
-
-def _open_engine(
-    lesson: Lesson, network: Network, compute: Compute, corpus: EncodedCorpus, shards: int | None
-) -> Engine:
-    if compute.ray is not None:
-        from w2v_cli.training.sharded import ShardedEngine
-
-        return ShardedEngine(lesson, network, corpus.ids_path, shards, compute)
-    if lesson.plan.device == "cuda":
-        from w2v_cli.training.gpu.engine import GpuEngine
-
-        return GpuEngine(lesson, network, compute.cores)
-    if lesson.plan.loss == "softmax":
-        from w2v_cli.training.softmax import SoftmaxEngine
-
-        return SoftmaxEngine(lesson, network, _threads(lesson.plan, compute))
-    return CpuEngine(lesson, network, _threads(lesson.plan, compute))

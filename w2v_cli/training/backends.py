@@ -1,0 +1,81 @@
+"""Where training runs: this machine's cores, a GPU or a cluster, and what each refuses."""
+
+from pathlib import Path
+from typing import Any
+
+from w2v_cli.errors import W2VError
+from w2v_cli.parallel import Compute
+from w2v_cli.reading import check_inputs
+from w2v_cli.tokens.encoding import EncodedCorpus, read_parts
+from w2v_cli.tokens.parts import Part
+from w2v_cli.training.cpu import CpuEngine
+from w2v_cli.training.engine import Engine, Lesson
+from w2v_cli.training.gpu.requirements import check_gpu, check_gpu_memory, check_options
+from w2v_cli.training.network import Network, check_memory
+from w2v_cli.training.plan import Plan, given_settings
+from w2v_cli.training.settings import TrainSettings
+from w2v_cli.training.updating import EarlierModel
+
+LIBRARIES = ("numpy", "numba")
+
+
+def check_can_train(settings: TrainSettings, compute: Compute) -> None:
+    """What can be refused without the text, so that `run` does so before its other stages."""
+    if settings.update:
+        check_inputs([settings.update])
+    if compute.ray is None and settings.shards:
+        raise W2VError("--shards is for a cluster. Add --ray ADDRESS or --ray local.")
+    if compute.ray is None and settings.device == "cuda":
+        check_options(_given(settings))
+        check_gpu()
+    if compute.ray is not None:
+        loss = _given(settings).get("loss")
+        if settings.device != "cpu" or loss == "softmax":
+            other = "--loss softmax" if settings.device == "cpu" else f"--device {settings.device}"
+            raise W2VError(f"{other} runs on one machine. Leave out either it or --ray.")
+        from w2v_cli.cluster.checking import checked_cluster
+
+        checked_cluster(compute, LIBRARIES)
+
+
+def _given(settings: TrainSettings) -> dict[str, Any]:
+    updated = EarlierModel(settings.update).recipe if settings.update else None
+    return given_settings(settings, updated)
+
+
+def check_room(words: int, plan: Plan) -> None:
+    check_memory(words, plan)
+    if plan.device == "cuda":
+        check_gpu_memory(words, plan.dim)
+
+
+def count_parts(
+    inputs: list[Path], folder: Path, encoding: str | None, compute: Compute
+) -> list[Part]:
+    if compute.ray is None:
+        return read_parts(inputs, folder, compute.cores, encoding)
+    from w2v_cli.tokens.shards import count_on_cluster
+
+    return count_on_cluster(inputs, folder, encoding, compute)
+
+
+def threads_for(plan: Plan, compute: Compute) -> int:
+    return 1 if plan.deterministic else compute.cores
+
+
+def open_engine(
+    lesson: Lesson, network: Network, compute: Compute, corpus: EncodedCorpus, shards: int | None
+) -> Engine:
+    if compute.ray is not None:
+        from w2v_cli.training.sharded import ShardedEngine
+
+        return ShardedEngine(lesson, network, corpus.ids_path, shards, compute)
+    if lesson.plan.device == "cuda":
+        from w2v_cli.training.gpu.engine import GpuEngine
+
+        return GpuEngine(lesson, network, compute.cores)
+    if lesson.plan.loss == "softmax":
+        from w2v_cli.training.softmax import SoftmaxEngine
+
+        return SoftmaxEngine(lesson, network, threads_for(lesson.plan, compute))
+    return CpuEngine(lesson, network, threads_for(lesson.plan, compute))
