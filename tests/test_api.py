@@ -60,3 +60,12 @@ def test_mistakes_are_named():
 
 def test_every_public_name_can_be_imported():
     assert all(callable(getattr(w2v, name)) for name in w2v.__all__)
+
+
+def test_a_sentence_may_be_a_generator_of_tokens():
+    assert set(w2v.train(iter(["学院", " ", "数学"]) for _ in range(5))) == {"学院", "数学"}
+
+
+def test_a_misspelt_file_name_is_no_sentence():
+    with pytest.raises(w2v.W2VError, match=r"part-1\.txt does not exist"):
+        w2v.train(["part-1.txt", "part-2.txt"])

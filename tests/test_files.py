@@ -1,5 +1,8 @@
 """Faults around outputs, through real stages."""
 
+import bz2
+import gzip
+import lzma
 import os
 import signal
 import subprocess
@@ -98,3 +101,23 @@ def test_a_stopped_stage_leaves_no_process_and_no_output(w2v, earlier, number):
         "result",
         "result.recipe.json",
     ]
+
+
+@pytest.mark.parametrize("stage", STAGES[:-1], ids=lambda stage: stage[0])
+@pytest.mark.parametrize(("suffix", "module"), [("gz", gzip), ("bz2", bz2), ("xz", lzma)])
+def test_an_output_is_compressed_as_its_name_says(w2v, earlier, stage, suffix, module):
+    assert w2v(*stage, "-o", "plain").code == w2v(*stage, "-o", f"packed.{suffix}").code == 0
+    assert module.decompress(Path(f"packed.{suffix}").read_bytes()) == Path("plain").read_bytes()
+
+
+@pytest.mark.parametrize("command", ["segment", "run"])
+@pytest.mark.parametrize("option", ["--user-dict", "--stopwords"])
+def test_a_word_list_is_never_written_over(w2v, earlier, command, option):
+    assert "both an input" in w2v(command, "topics.txt", option, earlier, "-o", earlier).err
+    assert is_untouched(earlier)
+
+
+@pytest.mark.parametrize("command", ["convert", "segment", "phrases", "train"])
+def test_a_dump_is_not_taken_for_text(w2v, command):
+    Path("enwiki.xml").write_bytes(b'<mediawiki xml:lang="en">\n' + b"<page> a b </page>\n" * 50)
+    assert "Run `w2v extract`" in w2v(command, "enwiki.xml").err

@@ -50,7 +50,7 @@ def test_run_mixes_a_dump_with_text_in_another_encoding(w2v, dump):
     Path("我的 笔记.txt").write_bytes("熊猫喜欢竹子。\n".encode("gbk") * 5)
     assert w2v("run", "我的 笔记.txt", dump, "--encoding", "gbk", "--phrases").code == 0
     model = load(MODEL)
-    assert "數學" in model and any("熊猫" in word for word in model)
+    assert "學習數學" in model and "熊猫喜欢" in model
     assert model.recipe.find("phrases")
 
 

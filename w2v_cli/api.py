@@ -5,7 +5,7 @@ import re
 import shutil
 import tempfile
 import weakref
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import fields, replace
 from functools import lru_cache
 from itertools import chain, islice
@@ -26,8 +26,9 @@ from w2v_cli.workdir import DEFAULT_FOLDER, WorkFolder
 if TYPE_CHECKING:
     from w2v_cli.text.tokeniser import Tokeniser
 
-Corpus = Paths | Iterable[str] | Iterable[Sequence[str]]
+Corpus = Paths | Iterable[str] | Iterable[Iterable[str]]
 
+_FILE_NAME = re.compile(r"[^\s，。]{1,255}\.(?:txt|gz|bz2|xz)")
 _SEPARATORS = re.compile(r"[\0- ]+")
 
 
@@ -57,9 +58,10 @@ def phrases(files: Paths, output: AnyPath, **options: Any) -> Recipe:
 
 def simplify(text: str, config: str = ConvertSettings.config) -> str:
     """`convert`, for a string."""
+    from w2v_cli.text.libraries import if_installed
     from w2v_cli.text.scripts import convert_text
 
-    return convert_text(text, config)
+    return convert_text(text, if_installed(config) or config)
 
 
 @overload
@@ -69,7 +71,7 @@ def tokenize(text: Iterable[str], **options: Any) -> list[list[str]]: ...
 def tokenize(text: str | Iterable[str], **options: Any) -> list[str] | list[list[str]]:
     """`segment`, for a string or for each of many."""
     [settings] = _settings(options, SegmentSettings)
-    lists = tuple(map(digest_of, (*settings.user_dict, *settings.stopwords)))
+    lists = tuple(map(digest_of, settings.word_lists))
     tokeniser = _tokeniser(settings, lists)
     return tokeniser.tokens(text) if isinstance(text, str) else tokeniser.tokens_of_each(text)
 
@@ -123,8 +125,7 @@ def _token_files(
     if not first:
         raise W2VError("The corpus is empty. Give files, sentences or lists of tokens.")
     items = chain(first, rest)
-    # os.path.isfile, unlike pathlib's, takes a sentence that is too long to be a name.
-    if isinstance(first[0], os.PathLike) or (type(first[0]) is str and os.path.isfile(first[0])):  # noqa: PTH113
+    if _names_a_file(first[0]):
         training, compute = _settings(options, TrainSettings, Compute)
         return as_paths(items), training, compute
     if isinstance(first[0], str):
@@ -139,9 +140,18 @@ def _token_files(
     return [folder.tokens], replace(training, encoding="utf-8"), compute
 
 
-def _joined(tokens: Sequence[str]) -> str:
+def _names_a_file(item: object) -> bool:
+    """A misspelt name counts, so that it is reported and not trained on as a sentence."""
+    if not isinstance(item, str):
+        return isinstance(item, os.PathLike)
+    # os.path.isfile, unlike pathlib's, takes a sentence that is too long to be a name.
+    return os.path.isfile(item) or bool(_FILE_NAME.fullmatch(item))  # noqa: PTH113
+
+
+def _joined(tokens: Iterable[str]) -> str:
     if isinstance(tokens, str):
         raise W2VError("The corpus mixes lists of tokens with raw sentences. Give one kind.")
+    tokens = list(tokens)  # jieba.cut gives a generator.
     if (letters := "".join(tokens)).isprintable() and " " not in letters:
         return " ".join(tokens)
     return " ".join(_SEPARATORS.sub("_", token.strip()) for token in tokens)

@@ -7,7 +7,7 @@ import io
 import lzma
 import sys
 import zlib
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +17,9 @@ from w2v_cli.errors import W2VError
 from w2v_cli.files import STANDARD_STREAM
 from w2v_cli.recipe import read_recipe
 from w2v_cli.report import log, progress
+
+Encoding = str | tuple[str, ...] | None
+"""The encoding, or those that it is detected among, or None for all the usual ones."""
 
 BLOCK_BYTES = 1 << 20
 _ENCODINGS = (
@@ -105,7 +108,7 @@ def open_sources(paths: list[Path], label: str, threads: int = 1) -> Generator[S
 
 
 def text_blocks(
-    source: Source, encoding: str | None = None, size: int = BLOCK_BYTES
+    source: Source, encoding: Encoding = None, size: int = BLOCK_BYTES
 ) -> Iterator[bytes]:
     """Valid UTF-8 with `\\n` line ends and no BOM, in blocks of about `size` bytes.
 
@@ -130,22 +133,32 @@ def text_blocks(
         yield rest + b"\n"
 
 
-def read_lines(path: Path, encoding: str | None = None) -> list[str]:
+def corpus_blocks(source: Source, encoding: str | None, size: int = BLOCK_BYTES) -> Iterator[bytes]:
+    """`text_blocks`, for the stages that would take a dump's markup for words."""
+    for number, block in enumerate(text_blocks(source, encoding, size)):
+        if number == 0 and (b"<mediawiki " in block[:200] or block.startswith(b'{"index":{')):
+            raise W2VError(f"{source.name} is a Wikipedia dump. Run `w2v extract` on it first.")
+        yield block
+
+
+def read_lines(path: Path, encoding: Encoding = None) -> list[str]:
     """All the lines of a small file, such as a word list."""
     with open_source(path) as source:
         return b"".join(text_blocks(source, encoding)).decode().split("\n")[:-1]
 
 
-def _as_utf8(source: Source, encoding: str | None, size: int) -> Iterator[bytes]:
+def _as_utf8(source: Source, encoding: Encoding, size: int) -> Iterator[bytes]:
     data = source.read(max(size, BLOCK_BYTES))
     # A stage's output is UTF-8, whatever --encoding says of the files beside it.
     encoding = "utf-8" if read_recipe(source.path) else encoding
-    encoding = encoding or detect_encoding(data, source.name)
     try:
+        if not (encoding and isinstance(encoding, str)):
+            encoding = detect_encoding(data, source.name, encoding or _ENCODINGS)
         "".encode(encoding)  # Refuses the codecs that are not text encodings, too.
         decoder = codecs.getincrementaldecoder(encoding)()
-    except LookupError:
-        raise W2VError(f"--encoding {encoding} is not known. Try gbk, big5 or cp949.") from None
+    except (LookupError, ValueError):
+        name = encoding[0] if isinstance(encoding, tuple) else encoding
+        raise W2VError(f"--encoding {name} is not known. Try gbk, big5 or cp949.") from None
     newlines = io.IncrementalNewlineDecoder(decoder, translate=True)
     lines_read = 0
     while True:
@@ -165,18 +178,18 @@ def _as_utf8(source: Source, encoding: str | None, size: int) -> Iterator[bytes]
         data = source.read(size)
 
 
-def detect_encoding(head: bytes, name: str) -> str:
+def detect_encoding(head: bytes, name: str, candidates: Sequence[str] = _ENCODINGS) -> str:
     import chardet
 
     found = chardet.detect(
         head,
         max_bytes=BLOCK_BYTES,
-        include_encodings=_ENCODINGS,
-        no_match_encoding="utf-8",
+        include_encodings=candidates,
+        no_match_encoding=candidates[0],
         compat_names=False,
     )["encoding"]
     if found is None:
         raise W2VError(f"{name} is not a text file. Save it as plain text, or give --encoding.")
-    if not found.startswith("utf-8"):
+    if candidates is _ENCODINGS and not found.startswith("utf-8"):
         log.warning("Reading %s as %s; --encoding overrides this.", name, found)
     return found

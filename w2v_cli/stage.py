@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, TypeVar
 
-from w2v_cli.files import STANDARD_STREAM, whole_file
+from w2v_cli.files import STANDARD_STREAM, compressing, whole_file
 from w2v_cli.parallel import Compute, ordered_map
 from w2v_cli.reading import Source, check_inputs, open_sources
 from w2v_cli.recipe import Recipe, plan_recipe, read_recipe, write_recipe
@@ -60,8 +60,8 @@ def run_stage(
     if reuse and (earlier := up_to_date(recipe, read_recipe(output), output)):
         return earlier
     counts: Counter[str] = Counter()
-    with whole_file(output, inputs) as stream:
-        scratch = Path(stream.name).parent if inputs_apart and output != STANDARD_STREAM else None
+    with whole_file(output, inputs) as file, compressing(file, output) as stream:
+        scratch = Path(file.name).parent if inputs_apart and output != STANDARD_STREAM else None
         with closing(_pieces(stage, inputs, compute, scratch)) as pieces:
             for text, its_counts in pieces:
                 stream.write(text)

@@ -31,3 +31,8 @@ def test_mistakes(w2v, arguments, message):
     assert outcome.code == 1
     assert message in outcome.err
     assert not Path("w2v-data/simplified.txt").exists()
+
+
+def test_t2s_is_mended_under_its_file_name_too(w2v):
+    Path("in.txt").write_bytes("看著乾清宫\n".encode())
+    assert w2v("convert", "in.txt", "--config", "t2s.json", "-o", "-").out == "看着乾清宫\n"

@@ -117,3 +117,9 @@ def test_output_is_lines_of_tokens_and_counts_them(with_odd_words, text):
     assert (counts["lines"], counts["tokens"]) == (len(lines), len(output.split()))
     assert counts["stopwords"] >= 0
     assert not {"的", "a", "b_c", "\x01", "\ue000"} & set(output.decode().split())
+
+
+def test_a_heap_of_combining_marks_is_cut_short():
+    heap = "\u0301\u200d\u0323" * 2000
+    first, marked, last = tokeniser().tokens(f"学院 x{heap} 数学")
+    assert (first, len(marked), last) == ("学院", 31, "数学")

@@ -73,6 +73,11 @@ def test_stopwords_are_normalised_like_the_text(encoding):
     assert tokens("学院的老师看nba", stopwords=stopwords, no_stopwords=True) == ["的", "看"]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "gbk"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gbk"])
 def test_a_list_need_not_share_the_corpus_encoding(encoding):
     assert tokens("学院老师", stopwords=saved("老师", encoding), encoding="gbk") == ["学院"]
+
+
+def test_an_unknown_encoding_is_named():
+    with pytest.raises(W2VError, match="--encoding klingon is not known"):
+        tokens("学院", stopwords=saved("老师"), encoding="klingon")

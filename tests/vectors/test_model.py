@@ -152,3 +152,20 @@ def test_every_float16_is_widened_exactly():
     halves = halves[np.isfinite(halves)][None]
     model = saved(ModelFile(b"a\n", halves, Recipe("import")))
     assert model.vectors.tobytes() == halves.astype(np.float32).tobytes()
+
+
+def test_a_sign_is_never_dropped_to_find_a_word():
+    model = model_of(["数学", "new", "york", "new_york"], np.eye(4))
+    assert model.query("New York").direction.tolist() == [0, 0, 0, 1]
+    assert np.sign(model.query("new - york").direction).tolist() == [0, 1, -1, 0]
+    assert model.query("-數學").direction.tolist() == [-1, 0, 0, 0]
+    with pytest.raises(W2VError, match="lacks a word"):
+        model.query("数学 -")
+
+
+def test_a_vector_is_a_query_too(model):
+    assert model.most_similar(model["王子"] - model["男"] + model["女"])[0].word == "公主"
+    for wrong in (np.ones(3), np.zeros(5), np.full(5, np.nan)):
+        with pytest.raises(W2VError, match="5 finite numbers"):
+            model.most_similar(wrong)
+    assert model.most_similar(np.array(["学院"])) == model.most_similar("学院")

@@ -239,3 +239,9 @@ def test_wikicorpus_engine_names_its_extra(w2v, monkeypatch):
     monkeypatch.setitem(sys.modules, "gensim.corpora.wikicorpus", None)
     outcome = w2v("extract", SAMPLE, "--engine", "wikicorpus")
     assert (outcome.code, ".[gensim]" in outcome.err) == (1, True)
+
+
+@pytest.mark.parametrize("line_end", [b"\r\n", b"\r"])
+def test_cirrus_search_with_any_line_end(w2v, line_end):
+    assert w2v("extract", saved("a.json", JSON.replace(b"\n", line_end))).code == 0
+    assert output() == "甲\n乙\n"

@@ -19,6 +19,9 @@ _DISGUISED = re.compile("[\u2e80-\u2fdf\u3380-\u33df\uff00-\uffef]")
 _VARIATION_SELECTOR = re.compile("[\ufe00-\ufe0f\U000e0100-\U000e01ef]")
 _ZERO_WIDTH_SPACE = "\u200b"
 _ALPHABETS_END = 0x2000
+# NFC takes quadratic time on a run of combining marks. Unicode's own limit for streams is 30.
+_MOST_MARKS = 30
+_HEAP_OF_MARKS = re.compile(rf"([^\w\s]{{{_MOST_MARKS}}})[^\w\s]+")
 
 
 def normalise(text: str) -> str:
@@ -32,7 +35,8 @@ def as_token(entry: str) -> str:
 
 
 def _fold_run(run: re.Match[str]) -> str:
-    return "".join(map(_fold, run[0]))
+    folded = "".join(map(_fold, run[0]))
+    return folded if len(folded) <= _MOST_MARKS else _HEAP_OF_MARKS.sub(r"\1", folded)
 
 
 @lru_cache(maxsize=1 << 16)

@@ -2,18 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from w2v_cli.errors import W2VError
 from w2v_cli.parallel import Compute
-from w2v_cli.reading import Source
+from w2v_cli.reading import Source, corpus_blocks
 from w2v_cli.recipe import Recipe
 from w2v_cli.report import log
 from w2v_cli.stage import Piece, run_stage
-from w2v_cli.text.blocks import prose_blocks
-from w2v_cli.text.libraries import OPENCC, opencc_converter
+from w2v_cli.text.libraries import OPENCC, if_installed, opencc_converter
 from w2v_cli.text.scripts import convert_text
 from w2v_cli.text.settings import ConvertSettings
 
@@ -21,6 +20,7 @@ from w2v_cli.text.settings import ConvertSettings
 def convert(
     inputs: list[Path], output: Path, settings: ConvertSettings, compute: Compute
 ) -> Recipe:
+    settings = replace(settings, config=if_installed(settings.config) or settings.config)
     opencc_converter(settings.config)  # A wrong name fails here, and not in a worker.
     names = ", ".join(map(str, inputs))
     return run_stage(ConvertStage(settings, names), inputs, output, compute)
@@ -38,7 +38,7 @@ class ConvertStage:
 
     def blocks(self, sources: Iterable[Source]) -> Iterator[bytes]:
         for source in sources:
-            yield from prose_blocks(source, self.settings.encoding)
+            yield from corpus_blocks(source, self.settings.encoding)
 
     def transform(self, block: bytes) -> Piece:
         text = block.decode()

@@ -24,7 +24,7 @@ def opencc_converter(config: str) -> Callable[[str], str]:
 
 
 def if_installed(config: str | None) -> str | None:
-    """`config` from a recipe, if it is one of this OpenCC's own. A recipe never names a path."""
+    """The bare name of `config`, if it is one of this OpenCC's own. Never a path."""
     name = (config or "").removesuffix(".json")
     try:
         return name if name.isalnum() and opencc_converter(name) is not None else None

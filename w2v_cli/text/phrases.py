@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from w2v_cli.errors import W2VError
-from w2v_cli.files import STANDARD_STREAM, whole_file
+from w2v_cli.files import STANDARD_STREAM, compressing, whole_file
 from w2v_cli.parallel import Compute
 from w2v_cli.reading import check_inputs
 from w2v_cli.recipe import Recipe, plan_recipe, read_recipe, write_recipe
@@ -44,9 +44,9 @@ def join_phrases(
     if reuse and (earlier := up_to_date(recipe, read_recipe(output), output)):
         return earlier
     joins = 0
-    with whole_file(output, inputs) as stream:
+    with whole_file(output, inputs) as file, compressing(file, output) as stream:
         # The temporary folder may be in memory, and the draft's is cleared even after a kill.
-        beside = None if output == STANDARD_STREAM else Path(stream.name).parent
+        beside = None if output == STANDARD_STREAM else Path(file.name).parent
         with (
             _collocations(inputs, settings, compute, beside) as (corpus, pairs),
             progress("phrases", len(corpus.ids), " tokens") as bar,

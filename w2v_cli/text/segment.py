@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from w2v_cli.errors import W2VError
+from w2v_cli.files import STANDARD_STREAM, check_replaceable
 from w2v_cli.parallel import Compute
-from w2v_cli.reading import BLOCK_BYTES, Source, check_inputs
+from w2v_cli.reading import BLOCK_BYTES, Source, check_inputs, corpus_blocks
 from w2v_cli.recipe import Recipe, digest_of, read_recipe
 from w2v_cli.report import log
 from w2v_cli.stage import Piece, run_stage
-from w2v_cli.text.blocks import prose_blocks
 from w2v_cli.text.language import apparent_language, language_of
 from w2v_cli.text.libraries import OPENCC
 from w2v_cli.text.rules import MAX_TOKEN_BYTES, Rules
@@ -33,6 +33,8 @@ def segment(
     reuse: bool = False,
 ) -> Recipe:
     check_inputs(inputs)
+    if output != STANDARD_STREAM:
+        check_replaceable(output, settings.word_lists)
     recipes = [read_recipe(path) for path in inputs]
     configs = [_converted_with(recipe) for recipe in recipes]
     settings = replace(settings, lang=settings.lang or language_of(recipes))
@@ -94,7 +96,7 @@ class SegmentStage:
     def blocks(self, sources: Iterable[Source]) -> Iterator[Block]:
         size = _BLOCK_BYTES[self.rules.lang]
         for source in sources:
-            for number, text in enumerate(prose_blocks(source, self.encoding, size)):
+            for number, text in enumerate(corpus_blocks(source, self.encoding, size)):
                 if number == 0 and self.language_assumed:
                     _check_language(text, source.name)
                 yield Block(text, self.skips_conversion.get(str(source.path), False))

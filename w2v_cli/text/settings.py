@@ -37,6 +37,10 @@ class SegmentSettings(TextSettings):
     no_stopwords: bool = option(False, "Do not apply the built-in stopword list.")
     no_convert: bool = option(False, "Leave traditional characters as they are.")
 
+    @property
+    def word_lists(self) -> tuple[Path, ...]:
+        return self.user_dict + self.stopwords
+
 
 @dataclass(frozen=True, kw_only=True)
 class PhraseSettings(TextSettings):

@@ -4,8 +4,7 @@ import re
 from pathlib import Path
 
 from w2v_cli.alphabets import HAN, HANGUL
-from w2v_cli.errors import W2VError
-from w2v_cli.reading import read_lines
+from w2v_cli.reading import Encoding, read_lines
 from w2v_cli.report import log
 
 _PACKAGE = Path(__file__).parents[1]
@@ -19,16 +18,17 @@ _WITH_TAG = re.compile(
 def built_in_stopwords(lang: str) -> list[str]:
     # A wheel holds the lists inside the package, and a checkout beside it.
     folder = _PACKAGE if (_PACKAGE / "stopwords").is_dir() else _PACKAGE.parent
-    return read_entries(folder / "stopwords" / f"{lang}.txt", "utf-8")
+    return _entries(folder / "stopwords" / f"{lang}.txt", "utf-8")
 
 
 def read_entries(path: Path, encoding: str | None) -> list[str]:
+    # --encoding describes the corpus. A list beside a GBK corpus is often UTF-8 all the same.
+    return _entries(path, encoding and (encoding, "utf-8", "utf-8-sig", "utf-16"))
+
+
+def _entries(path: Path, encoding: Encoding) -> list[str]:
     """The lines that are neither blank nor comments."""
-    try:
-        # --encoding describes the corpus. A list beside a GBK corpus is often UTF-8 all the same.
-        lines = read_lines(path, encoding and "utf-8")
-    except W2VError:
-        lines = read_lines(path, encoding)
+    lines = read_lines(path, encoding)
     entries = [entry for entry in map(str.strip, lines) if entry and not entry.startswith("# ")]
     if not entries:
         log.warning("%s holds no words.", path)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from w2v_cli.alphabets import HAN
 from w2v_cli.errors import W2VError
-from w2v_cli.reading import Source, text_blocks
+from w2v_cli.reading import Source, corpus_blocks
 from w2v_cli.tokens.lengths import without_long_tokens
 
 MAX_TOKEN_BYTES = 100_000
@@ -22,7 +22,7 @@ def token_blocks(
     sources: Iterable[Source], encoding: str | None, from_the_start: bool = True
 ) -> Iterator[bytes]:
     for source in sources:
-        for number, block in enumerate(text_blocks(source, encoding)):
+        for number, block in enumerate(corpus_blocks(source, encoding)):
             if number == 0 and from_the_start and _is_unsegmented(block):
                 raise W2VError(
                     f"{source.name} is Chinese text that is not cut into words. "

@@ -7,6 +7,7 @@ import numpy as np
 
 from w2v_cli.arrays import word_hashes
 from w2v_cli.errors import W2VError
+from w2v_cli.vectors.expressions import SIGNS
 from w2v_cli.vectors.matrix import Floats
 from w2v_cli.vectors.model_file import ModelFile
 from w2v_cli.vectors.word_list import WordList
@@ -77,7 +78,10 @@ class Lexicon:
         return next((row for row in rows if row is not None), None)
 
     def spellings(self, word: str) -> list[str]:
-        return list(dict.fromkeys([word, *self._rules.spellings(word)]))
+        """None that loses a sign, or `united - states` would find united_states."""
+        signs = _count_signs(word)
+        forms = (form for form in self._rules.spellings(word) if _count_signs(form) >= signs)
+        return list(dict.fromkeys([word, *forms]))
 
     def absence(self, word: str) -> Absence:
         normal = self._normal(word)
@@ -157,3 +161,7 @@ class Lexicon:
             if matcher.quick_ratio() >= least and matcher.ratio() >= least:
                 likeness[candidate] = matcher.ratio()
         return sorted(likeness, key=likeness.__getitem__, reverse=True)[:_SUGGESTIONS]
+
+
+def _count_signs(word: str) -> int:
+    return sum(map(word.count, SIGNS))

@@ -148,10 +148,18 @@ class Model:
         return Query(total / np.sqrt(total @ total), entries)
 
     def most_similar(
-        self, positive: str | Iterable[str], negative: str | Iterable[str] = (), *, topn: int = 10
+        self,
+        positive: str | Iterable[str] | Floats,
+        negative: str | Iterable[str] = (),
+        *,
+        topn: int = 10,
     ) -> list[Neighbour]:
-        """The nearest words by cosine to a word, an expression, or the sum of several words."""
-        return self.most_similar_batch([self.query(positive, negative)], topn=topn)[0]
+        """The nearest words by cosine to a word, an expression, several words' sum, or a vector."""
+        if isinstance(positive, np.ndarray) and positive.dtype.kind in "fi":
+            query = self._towards(positive, negative)
+        else:
+            query = self.query(positive, negative)
+        return self.most_similar_batch([query], topn=topn)[0]
 
     def most_similar_batch(
         self, queries: Iterable[str | Query], *, topn: int = 10
@@ -197,6 +205,17 @@ class Model:
         self.matrix.check_rows(slice(None))
         with whole_path(Path(path)) as draft:
             write_model(draft, self.file)
+
+    def _towards(self, vector: Floats, negative: str | Iterable[str]) -> Query:
+        if (
+            negative
+            or vector.shape != (self.dim,)
+            or not (np.isfinite(vector).all() & vector.any())
+        ):
+            raise W2VError(
+                f"A query vector takes {self.dim} finite numbers, not all zero, and no `negative`."
+            )
+        return Query(unit(vector), [])
 
     def _unknown(self, word: str) -> UnknownWord:
         return UnknownWord(self._lexicon.absence(word), self._lexicon)

@@ -79,7 +79,7 @@ def page_blocks(source: Source) -> Iterator[Block]:
     end = _PAGE_END[form]
     rest = last = b""
     for data in _as_utf8(head, source):
-        data = rest + data
+        data = rest + (data.replace(b"\r", b"\n") if form == "cirrus" else data)
         found = data.rfind(end, max(0, len(rest) - len(end)))
         cut = found + len(end) if found >= 0 else 0
         pages, rest = data[:cut], data[cut:]
