@@ -173,3 +173,17 @@ def test_mistakes_leave_the_earlier_output(w2v, monkeypatch, content, arguments,
     assert outcome.code == 1
     assert message in outcome.err
     assert tokens() == "earlier\n"
+
+
+def test_text_in_another_language_than_its_dump_or_option_is_named(w2v):
+    extracted("The king's men", "en", "wiki.txt")
+    write("zh.txt", TEXT)
+    write("ru.txt", "Король и его люди")
+    assert "zh.txt looks like Chinese" in w2v("segment", "wiki.txt", "zh.txt").err
+    assert "zh.txt looks like Chinese" in w2v("segment", "zh.txt", "--lang", "en").err
+    assert "looks like" not in w2v("segment", "ru.txt", "wiki.txt", "--lang", "en").err
+
+
+def test_a_recipe_with_a_senseless_language_gives_a_message(w2v):
+    extracted("學院", 5)
+    assert "language is 5" in w2v("segment").err

@@ -71,6 +71,9 @@ def test_analogies_by_section(text, encoding):
     [
         PAIRS,
         PAIRS.replace("9.5", "９．５"),
+        PAIRS.replace("\t", "，"),
+        "ID\t词\t词\t分\n" + "".join(f"{n}\t{x}\n" for n, x in enumerate(PAIRS.splitlines())),
+        "1 学院 大学 9\n2 学院 学校 7\n3 学院 香蕉 0\n4 大学 学校 8\n5 学院 麒麟 1\n",
         "# 说明\n" + PAIRS.replace("\t", "  "),
         "Word 1,Word 2,Human (mean)\n" + PAIRS.replace("\t", ",").replace("大学", '"大学"'),
         "标题;;\n;;\n" + PAIRS.replace("\t", ";").replace(".", ","),

@@ -56,7 +56,7 @@ def test_a_batch_gives_each_querys_own_answer(monkeypatch, topn):
 def test_equal_scores_come_in_the_order_of_the_rows():
     model = model_of("abcdefgh", np.ones((8, 4)))
     assert [word for word, _ in model.most_similar("b", topn=3)] == ["a", "c", "d"]
-    assert model.most_similar_batch("abcdefgh", topn=3)[1] == model.most_similar("b", topn=3)
+    assert model.most_similar_batch(model.words, topn=3)[1] == model.most_similar("b", topn=3)
 
 
 @pytest.mark.parametrize(
@@ -169,3 +169,11 @@ def test_a_vector_is_a_query_too(model):
         with pytest.raises(W2VError, match="5 finite numbers"):
             model.most_similar(wrong)
     assert model.most_similar(np.array(["学院"])) == model.most_similar("学院")
+
+
+def test_a_string_is_a_batch_of_one(model):
+    assert model.most_similar_batch("学院") == [model.most_similar("学院")]
+
+
+def test_a_query_may_be_all_negative(model):
+    assert model.most_similar(negative="学院")[0].word == "<script>"

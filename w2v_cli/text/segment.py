@@ -14,7 +14,7 @@ from w2v_cli.reading import BLOCK_BYTES, Source, check_inputs, corpus_blocks
 from w2v_cli.recipe import Recipe, digest_of, read_recipe
 from w2v_cli.report import log
 from w2v_cli.stage import Piece, run_stage
-from w2v_cli.text.language import apparent_language, language_of
+from w2v_cli.text.language import NAMES, apparent_language, language_of
 from w2v_cli.text.libraries import OPENCC
 from w2v_cli.text.rules import MAX_TOKEN_BYTES, Rules
 from w2v_cli.text.settings import SegmentSettings
@@ -37,11 +37,12 @@ def segment(
         check_replaceable(output, settings.word_lists)
     recipes = [read_recipe(path) for path in inputs]
     configs = [_converted_with(recipe) for recipe in recipes]
+    language_assumed = settings.lang is None
     settings = replace(settings, lang=settings.lang or language_of(recipes))
     stage = SegmentStage(
         Rules.of(settings, converted_with=next(filter(None, configs), None)),
         settings.encoding,
-        settings.lang is None,
+        language_assumed,
         {
             str(path): bool(config) or settings.no_convert
             for path, config in zip(inputs, configs, strict=True)
@@ -97,8 +98,8 @@ class SegmentStage:
         size = _BLOCK_BYTES[self.rules.lang]
         for source in sources:
             for number, text in enumerate(corpus_blocks(source, self.encoding, size)):
-                if number == 0 and self.language_assumed:
-                    _check_language(text, source.name)
+                if number == 0:
+                    self._check_language(text, source.name)
                 yield Block(text, self.skips_conversion.get(str(source.path), False))
 
     def transform(self, block: Block) -> Piece:
@@ -119,12 +120,11 @@ class SegmentStage:
             log.warning(f"Left out {too_long:,} tokens of over {MAX_TOKEN_BYTES:,} bytes.")
         return {key: counts[key] for key in ("lines", "tokens", "stopwords", "too_long")}
 
-
-def _check_language(block: bytes, name: str) -> None:
-    lang = apparent_language(block)
-    if lang != "zh":
-        language, loss = {"ko": ("Korean", "lemmas"), "en": ("English", "stopwords")}[lang]
-        log.warning(
-            f"{name} looks like {language}, so its words are only split at spaces and "
-            f"punctuation. For {language} {loss}, give --lang {lang}."
-        )
+    def _check_language(self, block: bytes, name: str) -> None:
+        lang = apparent_language(block)
+        # Whatever --lang says, Chinese that is split only at punctuation has no words.
+        if lang and lang != self.rules.lang and (self.language_assumed or lang == "zh"):
+            log.warning(
+                f"{name} looks like {NAMES[lang]}, so its words are only split at spaces and "
+                f"punctuation. To segment it as {NAMES[lang]}, give --lang {lang}."
+            )

@@ -149,7 +149,7 @@ class Model:
 
     def most_similar(
         self,
-        positive: str | Iterable[str] | Floats,
+        positive: str | Iterable[str] | Floats = (),
         negative: str | Iterable[str] = (),
         *,
         topn: int = 10,
@@ -166,6 +166,7 @@ class Model:
     ) -> list[list[Neighbour]]:
         """`most_similar` for each query, in one pass over the vectors."""
         check_positive("--topn", topn)
+        queries = [queries] if isinstance(queries, str) else queries
         asked = [query if isinstance(query, Query) else self.query(query) for query in queries]
         if not asked:
             return []

@@ -13,6 +13,7 @@ from w2v_cli.reading import read_lines
 from w2v_cli.report import log
 
 _LINES_SAMPLED = 500
+_MARKS = "\t;,， "
 _FORMS = "four words (an analogy) or two words and a rating"
 
 
@@ -37,7 +38,7 @@ def read_question_set(path: Path, encoding: str | None = None) -> QuestionSet:
     lines = [line.strip() for line in read_lines(path, encoding)]
     # Of the ways to split a line, the one under which most lines are questions.
     sample = lines[:: 1 + len(lines) // _LINES_SAMPLED]
-    mark = max("\t;, ", key=lambda m: sum(bool(_kind(_fields(line, m, path))) for line in sample))
+    mark = max(_MARKS, key=lambda m: sum(bool(_kind(_fields(line, m, path))) for line in sample))
     table = [_fields(line, mark, path) for line in lines]
     marks = ":" if any(row[0].startswith(":") for row in table if row) else ":#"
     kinds = Counter(filter(None, map(_kind, table)))
@@ -72,7 +73,16 @@ def _fields(line: str, mark: str, path: Path) -> list[str]:
         cells = line.split() if mark == " " else next(csv.reader([line], delimiter=mark))
     except csv.Error as error:
         raise W2VError(f"{path} is not a test set ({error}). Lines should hold {_FORMS}.") from None
-    return [cell.strip() for cell in cells if cell.strip()]
+    row = [cell.strip() for cell in cells if cell.strip()]
+    return row[1:] if _is_numbered_pair(row) else row
+
+
+def _is_numbered_pair(row: list[str]) -> bool:
+    """As in `12,学院,大学,9`, which would pass for an analogy."""
+    if len(row) != 4 or not row[0].isdigit():
+        return False
+    first, second, last = (math.isfinite(_rating(cell)) for cell in row[1:])
+    return last and not (first and second)
 
 
 def _kind(row: list[str]) -> str | None:
