@@ -6,10 +6,10 @@ from unittest.mock import patch
 
 import pytest
 
-from w2v_cli.cluster.connection import connect, kept_to_this_machine
+from w2v_cli.cluster.connection import kept_to_this_machine
 
 # Ray would take half a minute to believe that a node has gone.
-IMPATIENT = {"health_check_initial_delay_ms": 0, "health_check_period_ms": 500}
+IMPATIENT = {"health_check_initial_delay_ms": 0, "health_check_period_ms": 200}
 
 
 @pytest.fixture(scope="session")
@@ -35,4 +35,3 @@ def two_nodes(with_ray):
             finally:
                 ray.shutdown()
                 cluster.shutdown()
-                connect.cache_clear()

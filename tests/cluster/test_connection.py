@@ -4,6 +4,8 @@ import socket
 import subprocess
 import sys
 import tempfile
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import psutil
@@ -12,15 +14,14 @@ import pytest
 from tests.training.corpora import write_topics
 
 WATCHED = """
-import json, os, psutil, w2v_cli
+import contextlib, json, psutil, w2v_cli
 w2v_cli.run("topics.txt", ray="local", workers=1, lang="en", epochs=2, phrases=True)
-ours = psutil.Process().children(recursive=True)
-alive = [process for process in ours if process.status() != psutil.STATUS_ZOMBIE]
-sockets = [each for process in [psutil.Process(), *alive] for each in process.net_connections()]
-print(json.dumps({
-    "hosts": [end.ip for each in sockets for end in (each.laddr, each.raddr) if end],
-    "commands": {process.pid: " ".join(process.cmdline()) for process in alive},
-}))
+hosts, commands = [], {}
+for process in [psutil.Process(), *psutil.Process().children(recursive=True)]:
+    with contextlib.suppress(psutil.NoSuchProcess):
+        commands[process.pid] = " ".join(process.cmdline())
+        hosts += [end.ip for c in process.net_connections() for end in (c.laddr, c.raddr) if end]
+print(json.dumps({"hosts": hosts, "commands": commands}))
 """
 
 
@@ -53,6 +54,13 @@ def test_an_unreachable_cluster_is_named(w2v, command):
         address = f"127.0.0.1:{closed.getsockname()[1]}"
         outcome = w2v(command, write_topics(), "--ray", address)
     assert outcome.code == 1 and f"Cannot join a Ray cluster at {address}" in outcome.err
+
+
+def test_the_port_of_a_web_page_is_not_taken_for_a_cluster(w2v):
+    with HTTPServer(("127.0.0.1", 0), BaseHTTPRequestHandler) as server:
+        threading.Thread(target=server.handle_request, daemon=True).start()
+        outcome = w2v("train", write_topics(), "--ray", f"127.0.0.1:{server.server_port}")
+    assert outcome.code == 1 and "something else answers there" in outcome.err
 
 
 @pytest.mark.parametrize(

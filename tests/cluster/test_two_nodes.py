@@ -2,6 +2,7 @@ import gzip
 import os
 import signal
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -131,9 +132,11 @@ def during_round(monkeypatch, number, event):
 
 
 def kill_a_shard():
-    ours = psutil.Process().children(recursive=True)
-    alive = [process for process in ours if process.status() != psutil.STATUS_ZOMBIE]
-    shards = [process for process in alive if "_Member" in " ".join(process.cmdline())]
+    shards = []
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            if "_Member" in " ".join(process.cmdline()):
+                shards.append(process)
     assert len({shard.ppid() for shard in shards}) == 2, "one on each node"
     max(shards, key=psutil.Process.create_time).kill()
 
@@ -161,7 +164,8 @@ def test_training_outlives_a_node(w2v, two_nodes, on_ray, monkeypatch):
     def pull_the_plug():
         raylet = psutil.Process(node.all_processes["raylet"][0].process.pid)
         for process in [raylet, *raylet.children()]:
-            process.kill()
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
 
     during_round(monkeypatch, 10, pull_the_plug)
     write_topics(lines=1500)

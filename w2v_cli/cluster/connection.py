@@ -9,7 +9,6 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager
-from functools import cache
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -22,6 +21,7 @@ from w2v_cli.errors import W2VError, import_extra
 LOCAL = "local"
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _SECONDS_TO_ANSWER = 5
+_HTTP2_GREETING, _HTTP2_SETTINGS_FRAME = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n", b"\x04"
 # Without it, Ray asks the route to a public DNS server for its address, and listens on them all.
 _ON_LOOPBACK = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
 _ALWAYS = {
@@ -30,14 +30,20 @@ _ALWAYS = {
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
 }
 
+# For each address that was given, the one that Ray knows that cluster by.
+_joined: dict[str, str] = {}
 
-@cache
+
 def connect(address: str, cores: int) -> Any:
     """Returns the `ray` module. `cores` is the size of a local cluster."""
-    if "ray" in sys.modules and sys.modules["ray"].is_initialized():
-        return _connected_already(address)
-    os.environ.update(_ALWAYS)
-    return _start_local(cores) if address == LOCAL else _join(address)
+    ray = sys.modules.get("ray")
+    if ray is None or not ray.is_initialized():
+        os.environ.update(_ALWAYS)
+        ray = _start_local(cores) if address == LOCAL else _join(address)
+        _joined[address] = ray.get_runtime_context().gcs_address
+    if (current := ray.get_runtime_context().gcs_address) not in (address, _joined.get(address)):
+        raise W2VError(f"This process is already in the Ray cluster at {current}. Use that one.")
+    return ray
 
 
 @contextmanager
@@ -64,10 +70,8 @@ def _start_local(cores: int) -> Any:
 
 def _join(address: str) -> Any:
     host, port = _host_and_port(address)
-    try:
-        socket.create_connection((host, port), _SECONDS_TO_ANSWER).close()
-    except OSError as error:
-        raise _unreachable(address, error.strerror or str(error)) from error
+    if fault := _fault_on_knocking(host, port):
+        raise _unreachable(address, fault)
     if not any(p.info["name"] in ("raylet", "raylet.exe") for p in psutil.process_iter(["name"])):
         raise W2VError(
             "This machine is not part of a Ray cluster. Run w2v on one that is, "
@@ -80,9 +84,22 @@ def _join(address: str) -> Any:
     try:
         _init(ray, address)
     except (ConnectionError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
-        reason = str(error.__cause__ or error).strip().splitlines()[0]
+        reason = str(error.__cause__ or error).strip().splitlines()[-1]
         raise _unreachable(address, reason.rstrip(".")) from error
     return ray
+
+
+def _fault_on_knocking(host: str, port: int) -> str | None:
+    """Ray itself takes most of a minute to give up on a wrong port, such as its dashboard's."""
+    try:
+        with socket.create_connection((host, port), _SECONDS_TO_ANSWER) as connection:
+            if os.environ.get("RAY_USE_TLS", "0").lower() in ("1", "true"):
+                return None
+            connection.sendall(_HTTP2_GREETING)
+            is_grpc = connection.recv(4)[3:] == _HTTP2_SETTINGS_FRAME
+            return None if is_grpc else "something else answers there"
+    except OSError as error:
+        return error.strerror or str(error)
 
 
 def _init(ray: Any, address: str, **options: Any) -> None:
@@ -110,14 +127,6 @@ def _host_and_port(address: str) -> tuple[str, int]:
     raise W2VError(
         f"--ray takes `local` or the HOST:PORT that `ray start --head` prints, not {address!r}."
     )
-
-
-def _connected_already(address: str) -> Any:
-    ray = sys.modules["ray"]
-    current = ray.get_runtime_context().gcs_address
-    if address != current and not (address == LOCAL and _host_and_port(current)[0] in _LOOPBACK):
-        raise W2VError(f"This process is already in the Ray cluster at {current}. Use that one.")
-    return ray
 
 
 def _unreachable(address: str, reason: str) -> W2VError:

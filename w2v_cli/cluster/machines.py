@@ -58,9 +58,9 @@ class Cluster:
         return bool(self.cores < self.ray.cluster_resources()["CPU"])
 
     def on(self, machine: Machine) -> dict[str, Any]:
-        """Ray's options for running there at once, or elsewhere if the machine has gone."""
+        """Ray's options for running there at once. A soft wish would be ignored for actors."""
         strategy = self.ray.util.scheduling_strategies.NodeAffinitySchedulingStrategy
-        return {"num_cpus": 0, "scheduling_strategy": strategy(machine.id, soft=True)}
+        return {"num_cpus": 0, "scheduling_strategy": strategy(machine.id, soft=False)}
 
     def share(self, value: Any) -> Handle:
         return self.ray.put(value)
