@@ -38,7 +38,7 @@ def test_raw_sentences_are_segmented_and_queries_follow():
 
 
 def test_a_token_with_white_space_stays_one_token():
-    assert set(w2v.train([["new york", "a\nb", "c"]] * 5)) == {"new_york", "a_b", "c"}
+    assert set(w2v.train([["new york", "a\nb", "c\u3000d"]] * 5)) == {"new_york", "a_b", "c_d"}
 
 
 def test_tokenize_sees_an_edited_word_list():

@@ -12,6 +12,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
+from w2v_cli.alphabets import OTHER_SPACES
 from w2v_cli.errors import W2VError
 from w2v_cli.files import AnyPath, Paths, as_paths
 from w2v_cli.parallel import Compute
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
 Corpus = Paths | Iterable[str] | Iterable[Iterable[str]]
 
 _FILE_NAME = re.compile(r"[^\s，。]{1,255}\.(?:txt|gz|bz2|xz)")
-_SEPARATORS = re.compile(r"[\0- ]+")
+_SEPARATORS = re.compile(rf"[\0- {OTHER_SPACES}]+")
 
 
 def extract(dumps: Paths, output: AnyPath, **options: Any) -> Recipe:

@@ -103,3 +103,8 @@ def test_unsegmented_text_is_refused(text):
 )
 def test_segmented_text_is_accepted(text):
     assert encode(text).tokens == len(text.split())
+
+
+def test_full_width_and_no_break_spaces_part_words():
+    corpus = encode("学院\u3000研究\xa0a·b \u3000。\u3000")
+    assert decode(corpus) == [[word.encode() for word in ("学院", "研究", "a·b", "。")]]

@@ -1,9 +1,11 @@
-"""Refuses text that has not been cut into words."""
+"""Blocks of tokens between ASCII spaces. Text that has not been cut into words is refused."""
 
 import re
 from collections.abc import Iterable, Iterator
 
-from w2v_cli.alphabets import HAN
+import numpy as np
+
+from w2v_cli.alphabets import HAN, OTHER_SPACES
 from w2v_cli.errors import W2VError
 from w2v_cli.reading import Source, corpus_blocks
 from w2v_cli.tokens.lengths import without_long_tokens
@@ -23,6 +25,7 @@ def token_blocks(
 ) -> Iterator[bytes]:
     for source in sources:
         for number, block in enumerate(corpus_blocks(source, encoding)):
+            block = _with_ascii_spaces(block)
             if number == 0 and from_the_start and _is_unsegmented(block):
                 raise W2VError(
                     f"{source.name} is Chinese text that is not cut into words. "
@@ -34,6 +37,18 @@ def token_blocks(
                     "Put spaces between its words, or run `w2v segment` on it first."
                 )
             yield block
+
+
+def _with_ascii_spaces(block: bytes) -> bytes:
+    """Few blocks hold another kind, and numpy tells that ten times faster than `replace`."""
+    text = np.frombuffer(block, np.uint8)
+    for space in map(str.encode, OTHER_SPACES):
+        places = np.flatnonzero(text == space[0])
+        for offset in range(1, len(space)):
+            places = places[text[places + offset] == space[offset]]
+        if len(places):
+            block = block.replace(space, b" ")
+    return block
 
 
 def _is_unsegmented(block: bytes) -> bool:
