@@ -38,8 +38,7 @@ def finish(
     with threadpool_limits(threads):
         finished = {}
         for name, member in members.items():
-            # The outputs of hierarchical softmax belong to the tree, not to words.
-            share = 0 if plan.loss == "hierarchical" else CONTEXT_SHARE[name]
+            share = _context_share(name, plan, len(vocabulary.words))
             finished[name] = vectors = _balanced(member, share, scratch / name)
             if spellings:
                 spellings.blend_into(vectors)
@@ -55,6 +54,13 @@ def finish(
         RareWords(vocabulary.rare_hashes, vocabulary.rare_counts),
         spellings.features(vectors) if spellings else None,
     )
+
+
+def _context_share(member: str, plan: Plan, words: int) -> float:
+    if plan.loss == "hierarchical":
+        return 0  # Its outputs belong to the tree, not to words.
+    # On a small corpus, the whole share gains less on analogies than it costs on similarity.
+    return CONTEXT_SHARE[member] * float(np.interp(words, (50_000, 150_000), (0.5, 1)))
 
 
 def _balanced(member: Member, context_share: float, path: Path) -> Array:
