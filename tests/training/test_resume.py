@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.training.corpora import write_topics
+from w2v_cli.training import stopping
 from w2v_cli.training.cpu import CpuEngine
 
 CHECKPOINT = Path("model.w2v.checkpoint")
@@ -103,3 +104,15 @@ def test_forgetting_resume_does_not_cost_the_checkpoint(interrupt):
     saved = interrupt(9)
     assert interrupt(2) == saved
     assert interrupt(12) != saved
+
+
+def test_a_round_that_hangs_is_given_up_after_ctrl_c(w2v, monkeypatch):
+    def hang(self, spans):
+        signal.raise_signal(signal.SIGINT)
+        for _ in range(3000):
+            time.sleep(0.01)
+        pytest.fail("never interrupted")
+
+    monkeypatch.setattr(stopping, "_SECONDS_OF_PATIENCE", 0.05)
+    monkeypatch.setattr(CpuEngine, "train", hang)
+    assert w2v("train", write_topics()).code == 130

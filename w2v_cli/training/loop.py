@@ -1,11 +1,7 @@
 """Epochs, in rounds. Between rounds the weights are at rest, and can be checked and saved."""
 
 import math
-import signal
-import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 import numpy as np
 
@@ -16,6 +12,7 @@ from w2v_cli.report import progress as progress_bar
 from w2v_cli.training.checkpoint import Checkpoint, Progress
 from w2v_cli.training.engine import Engine, Lesson
 from w2v_cli.training.schedule import span_bounds, spans_of_epoch
+from w2v_cli.training.stopping import stop_requests
 
 _SECONDS_PER_ROUND = 0.3
 _EPOCHS_LOGGED_AT_MOST = 30
@@ -29,7 +26,7 @@ def run_epochs(engine: Engine, progress: Progress, checkpoint: Checkpoint) -> No
     untrained, size = _untrained_loss(lesson), engine.spans_per_round or 1
     bar = progress_bar(lesson.member, plan.epochs * len(lesson.ids), " words")
     bar.update(len(losses) * len(lesson.ids))
-    with bar, _stop_requests() as stop:
+    with bar, stop_requests() as stop_requested:
         for epoch in range(len(losses), plan.epochs):
             spans = spans_of_epoch(bounds, plan, epoch)
             bar.update(_tokens_in(spans[: progress.spans]))
@@ -44,10 +41,10 @@ def run_epochs(engine: Engine, progress: Progress, checkpoint: Checkpoint) -> No
                 progress.loss, progress.predictions = running[-1].tolist()
                 progress.spans += len(batch)
                 bar.update(_tokens_in(batch))
-                if stop.is_set() or checkpoint.is_due:
+                if (stopping := stop_requested()) or checkpoint.is_due:
                     engine.flush()
                     checkpoint.save(progress)
-                if stop.is_set():
+                if stopping:
                     log.warning("\nStopped. The same command with --resume goes on from here.")
                     raise KeyboardInterrupt
             _check_loss(progress.loss, progress.predictions, _WORST_EPOCH * untrained, lesson)
@@ -90,26 +87,3 @@ def _resized(size: int, batch: Array, seconds: float) -> int:
 
 def _tokens_in(spans: Array) -> int:
     return int((spans["end"] - spans["start"]).sum())
-
-
-@contextmanager
-def _stop_requests() -> Iterator[threading.Event]:
-    """Turns the first Ctrl-C into a request to stop after this round. A second one interrupts."""
-    stop = threading.Event()
-
-    def request(*_: object) -> None:
-        if stop.is_set():
-            raise KeyboardInterrupt
-        stop.set()
-
-    signals = [signal.SIGINT, signal.SIGTERM] * (
-        threading.current_thread() is threading.main_thread()
-    )
-    ours = [number for number in signals if signal.getsignal(number) is signal.default_int_handler]
-    for number in ours:
-        signal.signal(number, request)
-    try:
-        yield stop
-    finally:
-        for number in ours:
-            signal.signal(number, signal.default_int_handler)
