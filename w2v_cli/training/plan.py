@@ -71,10 +71,10 @@ def given_settings(settings: TrainSettings, updated: Recipe | None) -> dict[str,
 
 
 def make_plan(given: dict[str, Any], tokens: int) -> Plan:
-    return Plan(**_suited_to(max(tokens, 1), given) | given)
+    return Plan(**_suited_to(max(tokens, 1)) | given)
 
 
-def _suited_to(tokens: int, given: dict[str, Any]) -> dict[str, Any]:
+def _suited_to(tokens: int) -> dict[str, Any]:
     def by_size(table: dict[float, float]) -> float:
         """Between the sizes in the table, a straight line on logarithmic axes."""
         sizes, values = np.log(list(table)), np.log(list(table.values()))
