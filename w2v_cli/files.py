@@ -4,7 +4,7 @@ import importlib
 import os
 import shutil
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -52,10 +52,13 @@ def claim(path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def whole_path(path: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
+def whole_path(
+    path: Path, inputs: Iterable[Path] = (), install: Callable[[Path, Path], object] | None = None
+) -> Iterator[Path]:
     """A temporary name that becomes `path` if the block ends well.
 
     Its folder is the caller's scratch space, removed afterwards or, after a kill, by the next run.
+    `install` takes the place of the last step, which renames the draft.
     """
     check_replaceable(path, inputs)
     target = path.resolve()
@@ -70,7 +73,7 @@ def whole_path(path: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
                 os.fsync(written.fileno())
             if target.exists():
                 shutil.copymode(target, draft)
-            draft.replace(target)
+            (install or Path.replace)(draft, target)
         except OSError as error:
             raise _unwritable(path, error) from error
         finally:

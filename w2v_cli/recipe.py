@@ -1,9 +1,12 @@
 """How a file was made: inputs, settings, versions and counts, back to the first stage."""
 
+import io
 import json
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field, replace
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +14,18 @@ from w2v_cli import __version__
 from w2v_cli.files import STANDARD_STREAM, whole_file
 from w2v_cli.report import log
 
+# The settings and counts whose text is w2v's own. Any other text may be the user's, and private.
+_PUBLIC_KEYS = frozenset({
+    "engine", "language", "pages_skipped",
+    "config", "conversion", "encoding", "lang", "scoring", "segmenter",
+    "device", "given", "loss", "losses", "model",
+    "format", "quantize",
+})  # fmt: skip
+
 
 @dataclass(frozen=True)
 class Input:
-    """Holds the file's name but not its folder, since recipes travel with shared models."""
+    """A file's name, without its folder, and its hash. Both are left out of a public recipe."""
 
     name: str
     digest: str | None
@@ -36,6 +47,8 @@ class Recipe:
     counts: dict[str, Any] = field(default_factory=dict)
     inputs: list[Input] = field(default_factory=list)
     versions: dict[str, str] = field(default_factory=dict)
+    withheld: dict[str, int] = field(default_factory=dict)
+    """How many entries `public` has taken out of each setting or count."""
 
     def chain(self) -> Iterator["Recipe"]:
         """This recipe and all that led to it, latest first."""
@@ -47,6 +60,55 @@ class Recipe:
     def find(self, stage: str) -> "Recipe | None":
         return next((recipe for recipe in self.chain() if recipe.stage == stage), None)
 
+    def origins(self) -> set[str | None]:
+        """The digests of the files that the chain starts from. None stands for an unknown one."""
+        return {item.digest for step in self.chain() for item in step.inputs if not item.recipe}
+
+    def public(self, words: bytes) -> "Recipe":
+        """What may travel with a vocabulary, given as lines: no other word, and no hash to test.
+
+        Word lists keep their entries that are words, or parts of phrases. Dumps keep their names.
+        """
+        values = (item for step in self.chain() for item in (step.settings, step.counts))
+        listed = {
+            f"{entry}\n".encode(errors="replace")
+            for group in values
+            for value in group.values()
+            if isinstance(value, list | tuple | dict)
+            for entry in value
+        }
+        lines = chain(io.BytesIO(words), io.BytesIO(words.replace(b"_", b"\n"))) if listed else ()
+        return self._keeping({line[:-1].decode() for line in listed.intersection(lines)})
+
+    def _keeping(self, words: set[str]) -> "Recipe":
+        withheld = Counter(self.withheld)
+
+        def kept(key: str, value: Any) -> Any:
+            if key in _PUBLIC_KEYS or _is_number(value):
+                return value
+            if not isinstance(value, list | tuple | dict):
+                withheld[key] += 1
+                return None
+            entries = [entry for entry in value if _is_number(entry) or str(entry) in words]
+            withheld[key] += len(value) - len(entries)
+            if isinstance(value, dict):
+                return {entry: kept(key, value[entry]) for entry in entries}
+            return entries
+
+        settings, counts = (
+            {key: kept(key, value) for key, value in group.items()}
+            for group in (self.settings, self.counts)
+        )
+        inputs = [
+            Input(
+                item.name if self.stage == "extract" else "",
+                None,
+                item.recipe and item.recipe._keeping(words),
+            )
+            for item in self.inputs
+        ]
+        return Recipe(self.stage, settings, counts, inputs, self.versions, dict(+withheld))
+
     def as_dict(self) -> dict[str, Any]:
         return asdict(self)
 
@@ -57,7 +119,9 @@ class Recipe:
             for item in data["inputs"]
         ]
         settings, counts, versions = (dict(data[key]) for key in ("settings", "counts", "versions"))
-        return cls(data["stage"], settings, counts, inputs, versions)
+        return cls(
+            data["stage"], settings, counts, inputs, versions, dict(data.get("withheld", {}))
+        )
 
     def same_work(self, other: "Recipe") -> bool:
         """Whether both describe one stage run on the same bytes in the same way."""
@@ -114,6 +178,10 @@ def digest_of(path: Path) -> str | None:
         return None
     status = path.stat()
     return _digest(path, (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+
+
+def _is_number(value: Any) -> bool:
+    return value is None or isinstance(value, int | float)
 
 
 @lru_cache(maxsize=4096)

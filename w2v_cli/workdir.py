@@ -1,5 +1,6 @@
 """The work folder, where each stage finds the output of the one before."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +12,11 @@ DEFAULT_FOLDER = Path("w2v-data")
 @dataclass(frozen=True)
 class WorkFolder:
     root: Path = DEFAULT_FOLDER
+
+    @classmethod
+    def usual(cls) -> "WorkFolder":
+        """The one that a command without --dir uses."""
+        return cls(Path(os.environ.get("W2V_DIR") or DEFAULT_FOLDER))
 
     @property
     def extracted(self) -> Path:
@@ -31,6 +37,18 @@ class WorkFolder:
     @property
     def model(self) -> Path:
         return self.root / "model.w2v"
+
+    def notes(self, fingerprint: str) -> Path:
+        """What the model with this fingerprint knows of its corpus, and must not carry."""
+        return self.root / "notes" / f"{fingerprint}.notes"
+
+
+def folders_near(model: Path, named: WorkFolder | None) -> list[WorkFolder]:
+    """The work folders that a model may have come from, likeliest first."""
+    home = model.resolve().parent
+    roots = home, home / DEFAULT_FOLDER, home.parent, DEFAULT_FOLDER
+    folders = [named or WorkFolder.usual(), *map(WorkFolder, roots)]
+    return list({folder.root.resolve(): folder for folder in folders}.values())
 
 
 def newest(*candidates: Path, made_by: str) -> Path:

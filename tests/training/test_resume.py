@@ -44,7 +44,7 @@ def assert_resumes_to_the_unbroken_model(w2v):
     outcome = w2v(*COMMAND, "--epochs", 30, "--resume")
     assert outcome.code == 0 and "skipgram: epoch" not in outcome.err
     resumed = Path("model.w2v").read_bytes()
-    assert sorted(path.name for path in Path().iterdir()) == ["model.w2v", "topics.txt"]
+    assert sorted(path.name for path in Path().iterdir()) == ["model.w2v", "topics.txt", "w2v-data"]
     w2v(*COMMAND, "--epochs", 30)
     assert Path("model.w2v").read_bytes() == resumed
 

@@ -48,7 +48,7 @@ def test_the_chosen_settings_are_printed_and_stored(w2v):
     assert settings["epochs"] == 2
     assert f"--sample {settings['sample']} --min-count {settings['min_count']}" in outcome.err
     assert "epoch 2/2, mean loss" in outcome.err
-    assert [path.name for path in MODEL.parent.iterdir()] == [MODEL.name]
+    assert sorted(path.name for path in MODEL.parent.iterdir()) == [MODEL.name, "notes"]
 
 
 def test_standard_input_is_read_once(w2v_process):

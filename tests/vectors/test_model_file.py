@@ -10,7 +10,7 @@ from safetensors.numpy import load_file, save_file
 
 from tests.vectors.helpers import MEANINGS, MODEL, PARTS, model_of, refused, saved, school
 from w2v_cli.errors import W2VError
-from w2v_cli.vectors import model_file
+from w2v_cli.vectors import array_file, model_file
 from w2v_cli.vectors.model import load
 from w2v_cli.vectors.model_file import read_model, write_model
 
@@ -58,7 +58,7 @@ def test_the_umask_is_honoured(umask):
     finally:
         os.umask(before)
     assert MODEL.stat().st_mode & 0o777 == 0o666 & ~umask
-    assert list(MODEL.parent.iterdir()) == [MODEL]
+    assert sorted(path.name for path in MODEL.parent.iterdir()) == [MODEL.name, "notes"]
 
 
 def test_writing_copies_no_matrix():
@@ -78,9 +78,9 @@ def test_nan_is_never_saved():
 
 
 def test_a_newer_format_asks_for_an_upgrade(w2v, monkeypatch):
-    monkeypatch.setattr(model_file, "FORMAT_VERSION", 2)
+    monkeypatch.setattr(array_file, "FORMAT_VERSION", 2)
     saved(school())
-    monkeypatch.setattr(model_file, "FORMAT_VERSION", 1)
+    monkeypatch.setattr(array_file, "FORMAT_VERSION", 1)
     refused(w2v("similar", "男"), "format 2", "Upgrade")
 
 

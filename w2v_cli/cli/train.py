@@ -42,4 +42,4 @@ def train(
     from w2v_cli.training.train import train
 
     inputs = files or [newest(folder.tokens, folder.phrases, made_by="segment")]
-    print_recipe(train(inputs, output or folder.model, settings, compute), as_json)
+    print_recipe(train(inputs, output or folder.model, settings, compute, folder=folder), as_json)

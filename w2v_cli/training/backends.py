@@ -1,11 +1,10 @@
 """Where training runs: this machine's cores, a GPU or a cluster, and what each refuses."""
 
 from pathlib import Path
-from typing import Any
 
 from w2v_cli.errors import W2VError
 from w2v_cli.parallel import Compute
-from w2v_cli.reading import check_inputs
+from w2v_cli.recipe import Recipe
 from w2v_cli.tokens.encoding import EncodedCorpus, read_parts
 from w2v_cli.tokens.parts import Part
 from w2v_cli.training.cpu import CpuEngine
@@ -14,33 +13,28 @@ from w2v_cli.training.gpu.requirements import check_gpu, check_gpu_memory, check
 from w2v_cli.training.network import Network, check_memory
 from w2v_cli.training.plan import Plan, given_settings
 from w2v_cli.training.settings import TrainSettings
-from w2v_cli.training.updating import EarlierModel
 
 LIBRARIES = ("numpy", "numba")
 
 
-def check_can_train(settings: TrainSettings, compute: Compute) -> None:
-    """What can be refused without the text, so that `run` does so before its other stages."""
-    if settings.update:
-        check_inputs([settings.update])
+def check_can_train(
+    settings: TrainSettings, compute: Compute, updated: Recipe | None = None
+) -> None:
+    """Refuse the settings that cannot work here, whatever the text."""
+    given = given_settings(settings, updated)
     if compute.ray is None and settings.shards:
         raise W2VError("--shards is for a cluster. Add --ray ADDRESS or --ray local.")
     if compute.ray is None and settings.device == "cuda":
-        check_options(_given(settings))
+        check_options(given)
         check_gpu()
     if compute.ray is not None:
-        loss = _given(settings).get("loss")
+        loss = given.get("loss")
         if settings.device != "cpu" or loss == "softmax":
             other = "--loss softmax" if settings.device == "cpu" else f"--device {settings.device}"
             raise W2VError(f"{other} runs on one machine. Leave out either it or --ray.")
         from w2v_cli.cluster.checking import checked_cluster
 
         checked_cluster(compute, LIBRARIES)
-
-
-def _given(settings: TrainSettings) -> dict[str, Any]:
-    updated = EarlierModel(settings.update).recipe if settings.update else None
-    return given_settings(settings, updated)
 
 
 def check_room(words: int, plan: Plan) -> None:

@@ -61,13 +61,14 @@ def given_settings(settings: TrainSettings, updated: Recipe | None) -> dict[str,
     given = {name: np.asarray(value).item() for name, value in given.items()}
     if updated is None:
         return given
+    stored = _suited_to(updated.counts["tokens"]) | updated.settings
     for name in _FIXED_BY_THE_WEIGHTS:
-        if given.setdefault(name, updated.settings[name]) != updated.settings[name]:
+        if given.setdefault(name, stored[name]) != stored[name]:
             raise W2VError(
-                f"{settings.update} has --{name} {updated.settings[name]}, which --update cannot "
+                f"{settings.update} has --{name} {stored[name]}, which --update cannot "
                 f"change to {given[name]}. Leave out --{name}."
             )
-    return {name: updated.settings[name] for name in updated.counts["given"]} | given
+    return {name: stored[name] for name in updated.counts.get("given", ())} | given
 
 
 def make_plan(given: dict[str, Any], tokens: int) -> Plan:
@@ -90,5 +91,6 @@ def _suited_to(tokens: int) -> dict[str, Any]:
         "min_count": round(by_size({1e4: 1, 1e6: 5, 2e8: 5, 1e9: 10})),
         "epochs": round(by_size({1e2: 100, 1e5: 30, 3e6: 12, 3e7: 12, 1e9: 5})),
         "lr": 0.05,
+        "seed": 1,
         "chars": True,
     }

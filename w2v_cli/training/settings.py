@@ -31,7 +31,7 @@ class TrainSettings(Settings):
     min_count: int | None = option(None, f"Leave out words rarer than this. {_BY_SIZE}", least=1)
     epochs: int | None = option(None, f"Passes over the text. {_BY_SIZE}", least=1, most=1_000_000)
     lr: float | None = option(None, "The first learning rate. Default: 0.05.", above=0, most=1e6)
-    seed: int = option(1, "For every random choice.", least=0, most=2**63 - 1)
+    seed: int | None = option(None, "For every random choice. Default: 1.", least=0, most=2**63 - 1)
     chars: bool | None = option(
         None,
         "Let words learn from others that share their characters, and give unknown words a "

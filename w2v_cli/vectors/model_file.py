@@ -1,25 +1,29 @@
-"""The model file: named arrays and a recipe in one safetensors file. See docs/model-format.md."""
+"""The model file, which is fit to share, and its notes, which are not. See docs/model-format.md.
 
-import json
-import mmap
+Writing parts the two, and reading puts them together again if the notes are at hand.
+"""
+
+import logging
+import os
 import shutil
+from collections.abc import Iterable
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field
+from functools import partial
+from itertools import count
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import xxhash
 from numpy.typing import NDArray
 
 from w2v_cli.arrays import Array, spans
 from w2v_cli.errors import W2VError
-from w2v_cli.recipe import Recipe
-
-FORMAT_VERSION = 1
-
-_KINDS = {"U8": "u1", "I8": "i1", "U32": "<u4", "U64": "<u8", "I64": "<i8"}
-_KINDS |= {"F16": "<f2", "F32": "<f4", "F64": "<f8"}
-_LONGEST_HEADER = 100_000_000  # safetensors' own limit
+from w2v_cli.files import whole_path
+from w2v_cli.recipe import Recipe, digest_of
+from w2v_cli.report import log
+from w2v_cli.vectors.array_file import damaged as damaged
+from w2v_cli.vectors.array_file import read_arrays, write_arrays
+from w2v_cli.workdir import WorkFolder, folders_near
 
 
 @dataclass(frozen=True)
@@ -35,7 +39,7 @@ class Member:
 
 @dataclass(frozen=True)
 class RareWords:
-    """Words under min-count, by sorted hash, so that a shared model does not spell them out."""
+    """Words under min-count, by sorted hash. A guess can be tested, so they go in the notes."""
 
     hashes: NDArray[np.uint64]
     counts: NDArray[np.uint32]
@@ -64,6 +68,12 @@ class ModelFile:
     norms: Array | None = None
     """The length of each stored row. Filled on reading; writing works them out afresh."""
 
+    @property
+    def knows_rare_words(self) -> bool:
+        """Whether a word that is neither in `words` nor in `rare` was never in the corpus."""
+        lacked = any(step.counts.get("updated_without_notes") for step in self.recipe.chain())
+        return self.rare is not None and not lacked
+
 
 def row_norms(rows: Array) -> NDArray[np.float32]:
     norms = np.empty(len(rows), np.float32)
@@ -75,87 +85,107 @@ def row_norms(rows: Array) -> NDArray[np.float32]:
     return norms
 
 
-def write_model(draft: Path, model: ModelFile) -> None:
-    """Write straight to `draft`, a name from `files.whole_path`. Copies no contiguous array."""
-    from safetensors import SafetensorError
-    from safetensors.numpy import save_file
+def whole_model(
+    path: Path, inputs: Iterable[Path] = (), folder: WorkFolder | None = None
+) -> AbstractContextManager[Path]:
+    """`files.whole_path` for a model. Neither the new one nor a trained one at `path` is lost."""
+    return whole_path(path, inputs, partial(_install, folder=folder))
 
-    arrays = {name: np.ascontiguousarray(array) for name, array in _arrays_of(model).items()}
+
+def write_model(draft: Path, model: ModelFile, folder: WorkFolder | None = None) -> None:
+    """Write to `draft`, a name from `whole_model`, and the notes to the work folder."""
+    arrays = _arrays_of(model)
     if not all(np.isfinite(array).all() for name, array in arrays.items() if "norms" in name):
         raise W2VError("The vectors hold NaN or numbers too large to use, so nothing was saved.")
-    recipe = json.dumps(model.recipe.as_dict())
-    checksums = {name: _checksum(array) for name, array in arrays.items()}
-    checksums["recipe"] = xxhash.xxh3_64_hexdigest(recipe.encode())
-    # One key, since safetensors writes several in an order that changes from run to run.
-    about = {"format": FORMAT_VERSION, "recipe": json.loads(recipe), "checksums": checksums}
-    usual = draft.with_name(draft.name + ".mode")
-    usual.touch()
-    try:
-        save_file(arrays, draft, {"w2v": json.dumps(about)})
-        shutil.copymode(usual, draft)  # safetensors ignores the umask.
-    except SafetensorError as error:
-        raise OSError(str(error)) from error
-    finally:
-        usual.unlink()
+    public = model.recipe.public(model.words)
+    fingerprint = write_arrays(draft, arrays, public)
+    if model.rare or public != model.recipe:
+        _write_notes((folder or WorkFolder.usual()).notes(fingerprint), model)
 
 
-def read_model(path: Path, check_matrices: bool = True) -> ModelFile:
-    """Map the file, read-only. Without `check_matrices`, no matrix is touched."""
+def read_model(
+    path: Path, check_matrices: bool = True, folder: WorkFolder | None = None
+) -> ModelFile:
+    """Map the file, read-only. Without `check_matrices`, no matrix is touched.
+
+    Its notes are sought in `folder`, near the file, and in the usual work folder.
+    """
     if not path.is_file():
         raise W2VError(f"There is no model at {path}. Run `w2v train`, or name one with -m.")
-    with path.open("rb") as stream:
-        head = stream.read(9)
-        start = 8 + int.from_bytes(head[:8], "little")
-        if head[8:] != b"{" or start > _LONGEST_HEADER:
-            raise _foreign(path)
-        data = np.frombuffer(mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ), np.uint8)
+    arrays, recipe, fingerprint = read_arrays(path, check_matrices)
+    for near in folders_near(path, folder):
+        try:
+            notes = read_arrays(near.notes(fingerprint))
+        except OSError:
+            continue
+        except W2VError:
+            log.warning("The notes at %s are damaged, and ignored.", near.notes(fingerprint))
+            continue
+        arrays, recipe = arrays | notes.arrays, notes.recipe
+        break
     try:
-        header = json.loads(data[8:start].tobytes())
-        if "w2v" not in header.get("__metadata__", ()):
-            raise _foreign(path)
-        about = json.loads(header.pop("__metadata__")["w2v"])
-        if about["format"] > FORMAT_VERSION:
-            raise W2VError(
-                f"{path} is in model format {about['format']}, and this w2v reads up to "
-                f"{FORMAT_VERSION}. Upgrade w2v."
-            )
-        arrays = _mapped_arrays(header, data[start:])
-        found = {"recipe": xxhash.xxh3_64_hexdigest(json.dumps(about["recipe"]).encode())}
-        found |= {k: _checksum(v) for k, v in arrays.items() if check_matrices or v.ndim == 1}
-        if {*arrays, "recipe"} != set(about["checksums"]):
-            raise ValueError("an array is missing")
-        for name, checksum in found.items():
-            if checksum != about["checksums"][name]:
-                raise ValueError(f"the checksum of `{name}` is wrong")
-        return _checked(_model_of(arrays, Recipe.from_dict(about["recipe"])))
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
-        reason = str(error) if type(error) is ValueError else "its header is unreadable"
-        raise damaged(path, reason) from error
+        return _checked(_model_of(arrays, recipe))
+    except (ValueError, LookupError) as error:
+        raise damaged(path, "its arrays do not fit together") from error
 
 
-def damaged(path: Path, reason: str) -> W2VError:
-    return W2VError(f"{path} is damaged: {reason}. Copy it again, or make it anew.")
-
-
-def _foreign(path: Path) -> W2VError:
-    return W2VError(
-        f"{path} is not a w2v model, or is damaged. "
-        "If it holds another tool's vectors, convert it with `w2v import`."
+def _write_notes(path: Path, model: ModelFile) -> None:
+    rare = model.rare
+    arrays: dict[str, Array] = (
+        {"rare.hashes": rare.hashes, "rare.counts": rare.counts} if rare else {}
     )
+    try:
+        with whole_path(path) as draft:
+            write_arrays(draft, arrays, model.recipe)
+    except W2VError as error:
+        log.warning("%s\nThe model goes without its notes: rare words and word lists.", error)
 
 
-def _checksum(array: Array) -> str:
-    return xxhash.xxh3_64_hexdigest(array.reshape(-1).view(np.uint8).data)
+def _install(draft: Path, target: Path, folder: WorkFolder | None) -> None:
+    aside = _place_for_earlier(draft, target, folder)
+    try:
+        if aside:
+            aside.unlink(missing_ok=True)
+            _duplicate(target, aside)
+        draft.replace(target)
+    except OSError as error:
+        _duplicate(draft, spare := _free_name(target, "new"))
+        raise W2VError(
+            f"Cannot write {target}: {error.strerror or error}. "
+            f"The new model is whole at {spare}: rename it, or use it with -m."
+        ) from error
+    if aside:
+        log.log(
+            logging.INFO if aside.suffix == ".previous" else logging.WARNING,
+            "The earlier model is kept as %s. Rename it to get it back, or use it with -m.",
+            aside,
+        )
 
 
-def _mapped_arrays(header: dict[str, Any], data: Array) -> dict[str, Array]:
-    promised = max(item["data_offsets"][1] for item in header.values())
-    if promised != len(data):
-        raise ValueError(f"its arrays take {len(data):,} bytes instead of {promised:,}")
-    return {
-        name: data[slice(*item["data_offsets"])].view(_KINDS[item["dtype"]]).reshape(item["shape"])
-        for name, item in header.items()
-    }
+def _place_for_earlier(draft: Path, target: Path, folder: WorkFolder | None) -> Path | None:
+    """A name of its own for a model of other text, and one shared name for earlier tries."""
+    if not target.exists():
+        return None
+    with suppress(W2VError):
+        old, new = (read_model(path, False, folder).recipe for path in (target, draft))
+        if old.stage != "train":
+            return None
+        same_text = None not in old.origins() and old.origins() <= new.origins()
+        if not same_text and digest_of(target) not in (source.digest for source in new.inputs):
+            return _free_name(target, "earlier")
+    return target.with_name(f"{target.name}.previous")
+
+
+def _free_name(path: Path, label: str) -> Path:
+    names = (path.with_name(f"{path.name}.{label}-{number}") for number in count(1))
+    return next(name for name in names if not name.exists())
+
+
+def _duplicate(source: Path, copy: Path) -> None:
+    try:
+        os.link(source, copy)  # Takes neither time nor room.
+    except OSError:
+        shutil.copy2(source, copy)
 
 
 def _arrays_of(model: ModelFile) -> dict[str, Array]:
@@ -171,8 +201,6 @@ def _arrays_of(model: ModelFile) -> dict[str, Array]:
         if member.vectors is not None:
             arrays[f"{name}.vectors"] = member.vectors
             arrays[f"{name}.norms"] = row_norms(member.vectors)
-    if model.rare:
-        arrays |= {"rare.hashes": model.rare.hashes, "rare.counts": model.rare.counts}
     if model.features:
         arrays["features.names"] = np.frombuffer(model.features.names, np.uint8)
         arrays["features.vectors"] = model.features.vectors
@@ -214,7 +242,7 @@ def _checked(model: ModelFile) -> ModelFile:
     if model.features:
         shapes.append((model.features.vectors, (_count_lines(model.features.names), dim)))
     if not size * dim or any(array is not None and array.shape != shape for array, shape in shapes):
-        raise ValueError("its arrays do not fit together")
+        raise ValueError
     return model
 
 
