@@ -135,6 +135,11 @@ def test_a_member_that_is_not_there_is_named():
         ("c++ - a-1", [(1, "c++"), (-1, "a-1")]),
         ("a-x", [(1, "a-x")]),
         ("new york", [(1, "new york")]),
+        ("a-b", [(1, "a-b")]),
+        ("b-1", [(1, "b-1")]),
+        ("a-x+b", [(1, "a"), (-1, "x"), (1, "b")]),
+        ("b-1+c++-a", [(1, "b-1"), (1, "c++"), (-1, "a")]),
+        ("x+", [(1, "x+")]),
     ],
 )
 def test_expressions(query, terms):

@@ -8,7 +8,9 @@ import typer
 from w2v_cli.cli.model_options import MemberName, ModelPath, open_model
 from w2v_cli.cli.options import AsJson
 from w2v_cli.cli.printing import print_json, print_table
+from w2v_cli.errors import W2VError
 from w2v_cli.report import human_bytes, printable
+from w2v_cli.vectors.expressions import guessed_reading, signed_words
 from w2v_cli.workdir import WorkFolder
 
 if TYPE_CHECKING:
@@ -42,11 +44,17 @@ def info(
 def _describe_word(model: "Model", word: str, as_json: bool) -> None:
     facts: dict[str, Any]
     if absence := model.why_missing(word):
-        composed = model.can_compose(word)
+        composed = model.find(word)
         facts = {"word": word, "in_model": False, "reason": absence.reason}
         facts |= {"count": absence.occurrences or None, "parts": absence.parts}
-        facts |= {"suggestions": absence.suggestions, "composed": composed}
-        lines = [str(absence), *["Queries use a vector composed from its characters."] * composed]
+        facts |= {"suggestions": absence.suggestions, "composed": composed is not None}
+        lines = [str(absence)]
+        if read_as := _read_as(model, word):
+            facts["read_as"] = read_as
+            lines = [f"{word} is not in the model. `w2v similar` reads it as {read_as}."]
+        if composed:
+            facts["composed_from"] = composed.parts
+            lines.append(f"Its vector is composed from {composed.source}.")
     else:
         entry, count = model.entry(word), model.count(word)
         rank = (entry.row or 0) + 1
@@ -58,6 +66,15 @@ def _describe_word(model: "Model", word: str, as_json: bool) -> None:
         print_json(facts)
     else:
         print("\n".join(map(printable, lines)))
+
+
+def _read_as(model: "Model", text: str) -> str | None:
+    """The expression that a query would see in `text`, or None if it would see one word."""
+    try:
+        terms = signed_words(text, model.__contains__)
+    except W2VError:
+        return None
+    return None if terms == [(1, text.strip())] else guessed_reading(text, terms) or text
 
 
 def _describe_model(model: "Model", as_json: bool) -> None:
@@ -80,7 +97,7 @@ def _describe_model(model: "Model", as_json: bool) -> None:
         ["file", f"{model.path} ({human_bytes(model.path.stat().st_size)})"],
         ["vectors", f"{len(model):,} words by {model.dim}, {facts['precision']}"],
         ["networks", ", ".join(model.file.members) or "none kept: for queries only"],
-        ["unknown words", "composed from characters" if model.file.features else "refused"],
+        ["unknown words", "composed from their parts" if model.file.features else "refused"],
     ]
     for recipe in model.recipe.chain():
         counts = dict(recipe.counts)

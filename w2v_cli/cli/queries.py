@@ -16,7 +16,7 @@ from w2v_cli.vectors.expressions import DEFAULT_METHOD, SIGNS, Method
 from w2v_cli.workdir import WorkFolder
 
 if TYPE_CHECKING:
-    from w2v_cli.vectors.model import Model, Neighbour
+    from w2v_cli.vectors.model import Entry, Model, Neighbour
 
 TopN = Annotated[int, typer.Option("--topn", "-n", help="How many words to list.")]
 Word = Annotated[str, typer.Argument()]
@@ -26,8 +26,9 @@ _NEIGHBOURS_PER_BATCH = 100_000
 
 class _Answer(NamedTuple):
     query: str
-    composed: list[str]
+    composed: list["Entry"]
     neighbours: list["Neighbour"]
+    read_as: str | None = None
 
 
 def similar(
@@ -125,7 +126,7 @@ def vector(
     model = open_model(folder, model_file, member)
     # Through `str`, which gives a float32 no more digits than it needs.
     vectors = {word: [float(str(value)) for value in model[word]] for word in words}
-    composed = _composed(model, vectors)
+    composed = [entry.word for entry in _composed(model, vectors)]
     if as_json:
         print_json({**vectors, "(composed)": composed} if composed else vectors)
         return
@@ -185,7 +186,8 @@ def _answers(
                 failures.append(text)
         found = model.most_similar_batch([query for _, query in asked], topn=topn)
         for (text, query), neighbours in zip(asked, found, strict=True):
-            yield _Answer(text, [e.word for e in query.entries if e.composed], neighbours)
+            composed = [entry for entry in query.entries if entry.composed]
+            yield _Answer(text, composed, neighbours, query.read_as)
 
 
 def _print_answers(model: "Model", answers: Iterable[_Answer], as_json: bool, titled: bool) -> None:
@@ -194,14 +196,15 @@ def _print_answers(model: "Model", answers: Iterable[_Answer], as_json: bool, ti
             [
                 {"word": word, "score": round(score, 7), "count": model.count(word)}
                 | {"query": query, **_composed_field(composed)}
+                | ({"read_as": read_as} if read_as else {})
                 for word, score in neighbours
             ]
-            for query, composed, neighbours in answers
+            for query, composed, neighbours, read_as in answers
         )
         return
-    for index, (query, composed, neighbours) in enumerate(answers):
+    for index, (query, composed, neighbours, read_as) in enumerate(answers):
         if titled or composed:
-            print("\n" * bool(index) + printable(query) + _composed_label(composed))
+            print("\n" * bool(index) + printable(read_as or query) + _composed_label(composed))
         rows = [["word", "score", "count"]]
         rows += [
             [word, f"{score:.4f}", count_text(model.count(word))] for word, score in neighbours
@@ -209,13 +212,18 @@ def _print_answers(model: "Model", answers: Iterable[_Answer], as_json: bool, ti
         print_table([row[:2] for row in rows] if model.counts is None else rows, "<")
 
 
-def _composed(model: "Model", words: Iterable[str]) -> list[str]:
-    return [word for word in words if word not in model]
+def _composed(model: "Model", words: Iterable[str]) -> list["Entry"]:
+    return [entry for entry in map(model.find, words) if entry and entry.composed]
 
 
-def _composed_field(composed: list[str]) -> dict[str, Any]:
-    return {"composed": composed} if composed else {}
+def _composed_field(composed: list["Entry"]) -> dict[str, Any]:
+    fields = {
+        "composed": [entry.word for entry in composed],
+        "composed_from": {entry.word: entry.parts for entry in composed if entry.parts},
+    }
+    return {name: value for name, value in fields.items() if value}
 
 
-def _composed_label(composed: list[str]) -> str:
-    return f"  (composed from characters: {printable(', '.join(composed))})" if composed else ""
+def _composed_label(composed: list["Entry"]) -> str:
+    sources = "; ".join(f"{entry.word} from {entry.source}" for entry in composed)
+    return f"  (composed: {printable(sources)})" if composed else ""

@@ -3,6 +3,9 @@
 A feature (`subwords.features_of`) points where the words that hold it point. Each word then moves
 toward its features, but only as far as they already agree with it: 科学家 moves toward 科, 学 and
 家, while 伦敦, whose characters stand for sounds, stays. Rare words move most.
+
+That helps only if words that are spelt alike are used alike, as in any language and unlike in a
+list of codes. So the vectors are asked first, and where they show no such likeness, nothing moves.
 """
 
 from array import array
@@ -12,12 +15,14 @@ from itertools import chain
 import numpy as np
 from numba import njit
 
-from w2v_cli.arrays import Array
+from w2v_cli.arrays import Array, row_blocks
 from w2v_cli.subwords import features_of
+from w2v_cli.vectors.matrix import unit
 from w2v_cli.vectors.model_file import Features
 
 PULL = 2.3
 HALF_PULL_AT_COUNT = 300
+_LIKENESS_TO_PULL = 0.005, 0.02
 _WORDS_THAT_PROPOSE_FEATURES = 100_000
 _FEATURES_AT_MOST = 50_000
 
@@ -35,8 +40,25 @@ class Spellings:
         self._ids, self._starts, self._counts = np.array(ids), np.array(starts), counts
 
     def blend_into(self, vectors: Array) -> None:
-        pulls = PULL * HALF_PULL_AT_COUNT / (HALF_PULL_AT_COUNT + self._counts)
+        strength = PULL * float(np.interp(self.likeness(vectors), _LIKENESS_TO_PULL, (0, 1)))
+        if not strength:
+            return
+        pulls = strength * HALF_PULL_AT_COUNT / (HALF_PULL_AT_COUNT + self._counts)
         _pull_words(vectors, self._starts, self._ids, self._directions(vectors), pulls)
+
+    def likeness(self, vectors: Array) -> float:
+        """How much nearer, by cosine, a word lies to those that share a feature than to any word.
+
+        The mean cosine among n unit vectors whose sum is s is (|s|² - n) / (n² - n).
+        """
+        ones = np.ones(len(vectors))
+        holders = np.bincount(self._ids[self._ids >= 0], minlength=len(self._index))
+        if not (shared := holders > 1).any():
+            return 0.0
+        sums, n = self._sums(vectors, ones)[shared], holders[shared]
+        within = ((np.vecdot(sums, sums) - n) / (n - 1)).sum() / n.sum()
+        total = np.sum([unit(vectors[block]).sum(axis=0) for block in row_blocks(vectors)], axis=0)
+        return float(within - (total @ total / len(vectors) - 1) / (len(vectors) - 1))
 
     def features(self, vectors: Array) -> Features | None:
         names = "".join(name + "\n" for name in self._index).encode()
@@ -44,10 +66,14 @@ class Spellings:
 
     def _directions(self, vectors: Array) -> Array:
         """The shortest words that hold a feature show best what it means, and all but decide."""
-        says = np.clip(np.diff(self._starts), 1.0, 30) ** -12
-        sums = np.zeros((len(self._index), vectors.shape[1]), np.float32)
-        _add_words(vectors, self._starts, self._ids, sums, says)
+        sums = self._sums(vectors, np.clip(np.diff(self._starts), 1.0, 30) ** -12)
         sums /= np.maximum(np.sqrt(np.vecdot(sums, sums, dtype=np.float64)), 1e-30)[:, None]
+        return sums
+
+    def _sums(self, vectors: Array, weights: Array) -> Array:
+        """For each feature, the weighted sum of the unit vectors of the words that hold it."""
+        sums = np.zeros((len(self._index), vectors.shape[1]), np.float32)
+        _add_words(vectors, self._starts, self._ids, sums, weights)
         return sums
 
 

@@ -1,5 +1,7 @@
 """From a word as someone typed it to the model's row, or to the reason that there is none."""
 
+import re
+import unicodedata
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -7,8 +9,8 @@ import numpy as np
 
 from w2v_cli.arrays import word_hashes
 from w2v_cli.errors import W2VError
-from w2v_cli.vectors.expressions import SIGNS
-from w2v_cli.vectors.matrix import Floats
+from w2v_cli.vectors.expressions import HYPHENS, SIGNS, split_at_signs
+from w2v_cli.vectors.matrix import Floats, Matrix, unit
 from w2v_cli.vectors.model_file import ModelFile
 from w2v_cli.vectors.word_list import WordList
 
@@ -21,6 +23,9 @@ _SUGGESTIONS = 5
 _WORDS_WORTH_RESPELLING = 20
 _CANDIDATES_PER_PIECE = 100
 _LONGEST_WORD_TO_RESPELL = 50
+_HYPHENATED = re.compile(rf"\w[{HYPHENS}]\w")
+# Letters and digits, and single marks that join them. Any other symbol has a meaning of its own.
+_COMPOSABLE = re.compile(r"[^\W_]+(?:[-_·'][^\W_]+)*")
 
 
 class Absence(NamedTuple):
@@ -34,16 +39,26 @@ class Absence(NamedTuple):
 
     def __str__(self) -> str:
         times = "once" if self.occurrences == 1 else f"{self.occurrences:,} times"
+        cut = "splits it into" if len(self.parts) > 1 else "cuts it down to"
         cause = {
             "stopword": ": it is a stopword. Segment with --no-stopwords to keep it.",
             "rare": f": it is too rare, seen only {times}. A lower --min-count would keep it.",
-            "split": f": the segmenter splits it into {' + '.join(self.parts)}. "
+            "split": f": the segmenter {cut} {' + '.join(self.parts)}. "
             "List it in a --user-dict to keep it whole.",
             "unseen": ": it was never seen in the corpus.",
             "absent": ".",
         }[self.reason]
+        if _HYPHENATED.search(self.word):
+            cause += " Its hyphen was not read as a minus, which takes spaces."
         near = f" Near spellings: {', '.join(self.suggestions)}." if self.suggestions else ""
         return f"{self.word or 'The empty word'} is not in the model{cause}{near}"
+
+
+class Composition(NamedTuple):
+    """A stand-in for a missing (out-of-vocabulary) word. With no `parts`, it is from characters."""
+
+    vector: Floats
+    parts: tuple[str, ...] = ()
 
 
 class UnknownWord(W2VError, KeyError):
@@ -66,21 +81,29 @@ class UnknownWord(W2VError, KeyError):
 
 
 class Lexicon:
-    def __init__(self, file: ModelFile) -> None:
+    def __init__(self, file: ModelFile, matrix: Matrix) -> None:
         self.words = WordList(file.words)
-        self._file = file
+        self._file, self._matrix = file, matrix
 
     def row(self, word: str) -> int | None:
         """As typed first, then as the corpus would have spelled it."""
+        if not isinstance(word, str):
+            raise W2VError(
+                f"A word is a string, not {word!r:.40}. Put a number or an id in quotes. "
+                "For a row by its number, use model.vectors[row]."
+            )
         if (row := self.words.row(word)) is not None:
             return row
         rows = map(self.words.row, self.spellings(word)[1:])
         return next((row for row in rows if row is not None), None)
 
     def spellings(self, word: str) -> list[str]:
-        """None that loses a sign, or `united - states` would find united_states."""
-        signs = _count_signs(word)
-        forms = (form for form in self._rules.spellings(word) if _count_signs(form) >= signs)
+        """The word, then the forms that the corpus may have for it, likeliest first.
+
+        They keep its symbols, or `.NET` would find net, and `united - states` united_states.
+        """
+        symbols = _count_symbols(word)
+        forms = (form for form in self._rules.spellings(word) if _count_symbols(form) >= symbols)
         return list(dict.fromkeys([word, *forms]))
 
     def absence(self, word: str) -> Absence:
@@ -92,7 +115,7 @@ class Lexicon:
             reason = "rare"
         elif self._rules.is_stopword(normal):
             reason = "stopword"
-        elif len(found := self._rules.parts(normal)) > 1:
+        elif len(found := self._rules.parts(normal)) > 1 or self._loses_symbols(normal, found):
             reason, parts = "split", found
         else:
             reason = "unseen" if self._file.rare else "absent"
@@ -101,19 +124,64 @@ class Lexicon:
     def with_suggestions(self, absence: Absence) -> Absence:
         return absence._replace(suggestions=self._near_spellings(self._normal(absence.word)))
 
-    def composed(self, word: str) -> Floats | None:
-        """The mean of the word's known parts, if most are known: nonsense has a few by chance."""
+    def composed(self, word: str) -> Composition | None:
+        """A vector from the known words in `word`, or failing that from its characters."""
+        if self._file.features is None:
+            return None
+        normal = self._normal(word)
+        if (
+            not _COMPOSABLE.fullmatch(normal)
+            or self._rules.is_stopword(normal)
+            or len(split_at_signs(normal, self._knows)) > 1
+        ):
+            return None
+        if from_words := self._from_words(normal):
+            return from_words
+        vector = self._from_characters(normal)
+        return None if vector is None else Composition(vector)
+
+    def _from_words(self, word: str) -> Composition | None:
+        """The mean direction of the word's parts, if one is a known word of several characters.
+
+        None if one is a number: the 20 of 歼-20 is a label, and would bring in 30 and 15.
+        """
+        parts = tuple(
+            part
+            for token in self._rules.parts(word.replace("_", " "))
+            for part in ([token] if self._knows(token) else token.split("-"))
+            if not self._rules.is_stopword(part)
+        )
+        rows = [self.words.row(part) for part in parts]
+        known = {part: row for part, row in zip(parts, rows, strict=True) if row is not None}
+        if len(parts) < 2 or any(map(str.isdigit, parts)) or all(len(part) == 1 for part in known):
+            return None
+        self._matrix.check_rows(list(known.values()))
+        vectors = list(self._matrix.rows(list(known.values())))
+        for part in parts:
+            if part not in known:
+                if (vector := self._from_characters(part)) is None:
+                    return None
+                vectors.append(vector)
+        return Composition(unit(np.array(vectors)).mean(axis=0), parts)
+
+    def _from_characters(self, word: str) -> Floats | None:
+        """The mean of the word's features, if most are known: nonsense has a few by chance."""
         from w2v_cli.subwords import features_of
 
-        normal = self._normal(word)
-        if self._file.features is None or self._rules.is_stopword(normal):
-            return None
-        parts = features_of(normal)
+        parts = features_of(word)
         rows = [row for row in map(self._features.row, parts) if row is not None]
-        if 2 * len(rows) <= len(parts):
+        if self._file.features is None or 2 * len(rows) <= len(parts):
             return None
         mean: Floats = self._file.features.vectors[rows].mean(axis=0, dtype=np.float32)
         return mean if np.isfinite(mean).all() else None
+
+    def _knows(self, word: str) -> bool:
+        return self.row(word) is not None
+
+    def _loses_symbols(self, word: str, parts: list[str]) -> bool:
+        """Whether our segmenter made the corpus, and would have left only `net` of `.net`."""
+        segmented = self._file.recipe.find("segment") is not None
+        return segmented and bool(parts) and _count_symbols(parts[0]) < _count_symbols(word)
 
     @cached_property
     def _rules(self) -> "CorpusRules":
@@ -163,5 +231,9 @@ class Lexicon:
         return sorted(likeness, key=likeness.__getitem__, reverse=True)[:_SUGGESTIONS]
 
 
-def _count_signs(word: str) -> int:
-    return sum(map(word.count, SIGNS))
+def _count_symbols(word: str) -> int:
+    """Its signs, and the symbols at its ends. The full stop of `U.S.` or `Mr.` is not one."""
+    word = unicodedata.normalize("NFKC", word).strip().removesuffix(".")
+    symbols = "".join(mark for mark in set(word) if unicodedata.category(mark)[0] in "PS")
+    inside = word.strip(symbols)
+    return len(word) - len(inside) + sum(map(inside.count, SIGNS))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple, get_args
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from w2v_cli.errors import W2VError
 from w2v_cli.files import AnyPath, whole_path
 from w2v_cli.recipe import Recipe
-from w2v_cli.report import log
+from w2v_cli.report import log, printable
 from w2v_cli.settings import check_positive
-from w2v_cli.vectors.expressions import DEFAULT_METHOD, Method, signed_words
+from w2v_cli.vectors.expressions import DEFAULT_METHOD, Method, Terms, guessed_reading, signed_words
 from w2v_cli.vectors.lexicon import Absence, Lexicon, UnknownWord
 from w2v_cli.vectors.matrix import Floats, Matrix, unit
 from w2v_cli.vectors.model_file import ModelFile, read_model, row_norms, write_model
@@ -28,15 +28,24 @@ class Neighbour(NamedTuple):
 
 
 class Entry(NamedTuple):
-    """A word as the model spells it. With no row, its vector is composed from its parts."""
+    """A word as the model spells it. With no row, its vector is composed.
+
+    It is composed from the words in `parts`, or from its characters if there are none.
+    """
 
     word: str
     vector: Floats
     row: int | None
+    parts: tuple[str, ...] = ()
 
     @property
     def composed(self) -> bool:
         return self.row is None
+
+    @property
+    def source(self) -> str:
+        """What a composed vector is made of, in words for the user."""
+        return f"the words {' + '.join(self.parts)}" if self.parts else "its characters"
 
 
 class Query(NamedTuple):
@@ -44,6 +53,8 @@ class Query(NamedTuple):
 
     direction: Floats
     entries: list[Entry]
+    read_as: str | None = None
+    """The expression in full, where its signs had to be guessed."""
 
 
 def load(path: AnyPath, member: str | None = None) -> "Model":
@@ -55,12 +66,12 @@ class Model:
     """Word vectors. Words are looked up as typed first, then normalised as the corpus was."""
 
     def __init__(self, file: ModelFile, path: Path, member: str | None = None) -> None:
-        self.path = path
+        self.path, self.member = path, member
         self.file = file if member is None else _only_member(file, member, path)
         vectors, norms = self.file.vectors, self.file.norms
         norms = row_norms(vectors) if norms is None else norms
         self.matrix = Matrix(vectors, norms, self.file.scales, path)
-        self._lexicon = Lexicon(self.file)
+        self._lexicon = Lexicon(self.file, self.matrix)
         self._composed_so_far = itertools.count()
 
     def __repr__(self) -> str:
@@ -76,8 +87,12 @@ class Model:
         """False for a word whose vector could only be composed."""
         return isinstance(word, str) and self.row(word) is not None
 
-    def __getitem__(self, word: str) -> Floats:
-        return self.entry(word).vector
+    def __getitem__(self, words: str | Iterable[str]) -> Floats:
+        """A word's vector, or a matrix with a row for each of several words."""
+        if isinstance(words, str):
+            return self.entry(words).vector
+        vectors = [self.entry(word).vector for word in _several(words)]
+        return np.array(vectors, np.float32).reshape(-1, self.dim)
 
     @property
     def dim(self) -> int:
@@ -113,7 +128,7 @@ class Model:
         return None if word in self else self._unknown(word).absence
 
     def can_compose(self, word: str) -> bool:
-        """Whether a missing word would get a vector from its characters."""
+        """Whether a missing word would get a vector from its parts."""
         return self._lexicon.composed(word) is not None
 
     def suggest(self, prefix: str, limit: int = 10) -> list[str]:
@@ -126,26 +141,32 @@ class Model:
 
     def entry(self, word: str) -> Entry:
         """Warns when it composes a vector, and raises `UnknownWord` when it cannot."""
+        if (entry := self.find(word)) is None:
+            raise self._unknown(word)
+        if entry.composed:
+            why = self._unknown(word).nth_message(next(self._composed_so_far))
+            log.warning("%s\nUsing a vector composed from %s.", printable(why), entry.source)
+        return entry
+
+    def find(self, word: str) -> Entry | None:
+        """`entry`, with no warning, and None in place of the error."""
         if (row := self.row(word)) is not None:
             self.matrix.check_rows([row])
             return Entry(self._lexicon.words[row], self.matrix.rows([row])[0], row)
-        unknown = self._unknown(word)
-        if (vector := self._lexicon.composed(word)) is None:
-            raise unknown
-        why = unknown.nth_message(next(self._composed_so_far))
-        log.warning("%s\nUsing a vector composed from its characters.", why)
-        return Entry(word, vector, None)
+        composed = self._lexicon.composed(word)
+        return Entry(word, composed.vector, None, composed.parts) if composed else None
 
     def query(self, positive: str | Iterable[str], negative: str | Iterable[str] = ()) -> Query:
         """The sum of unit vectors. A string may be an expression: `"王子 - 男 + 女"`."""
-        terms = self._terms(positive) + [(-sign, word) for sign, word in self._terms(negative)]
+        (added, read_as), (taken, _) = self._terms(positive), self._terms(negative)
+        terms = added + [(-sign, word) for sign, word in taken]
         if not terms:
             raise W2VError("The query is empty. Give at least one word.")
         entries = [self.entry(word) for _, word in terms]
         total = np.array([sign for sign, _ in terms], np.float32) @ _directions(entries)
         if total @ total < 1e-12:
             raise W2VError("The query's words cancel out, so nothing is near it. Leave one out.")
-        return Query(total / np.sqrt(total @ total), entries)
+        return Query(total / np.sqrt(total @ total), entries, read_as)
 
     def most_similar(
         self,
@@ -166,13 +187,13 @@ class Model:
     ) -> list[list[Neighbour]]:
         """`most_similar` for each query, in one pass over the vectors."""
         check_positive("--topn", topn)
-        queries = [queries] if isinstance(queries, str) else queries
-        asked = [query if isinstance(query, Query) else self.query(query) for query in queries]
+        asked = [q if isinstance(q, Query) else self.query(q) for q in _several(queries)]
         if not asked:
             return []
-        count = topn + max(len(query.entries) for query in asked)
+        own_rows = [self._rows_of(query.entries) for query in asked]
+        count = topn + max(map(len, own_rows))
         ranking = nearest(self.matrix, np.stack([query.direction for query in asked]), count)
-        return self._neighbours(ranking, [query.entries for query in asked], topn)
+        return self._neighbours(ranking, own_rows, topn)
 
     def analogy(
         self, a: str, b: str, c: str, *, topn: int = 10, method: Method = DEFAULT_METHOD
@@ -185,11 +206,12 @@ class Model:
         check_positive("--topn", topn)
         entries = [self.entry(word) for word in (a, b, c)]
         scores = analogy_scores(method, *self.matrix.cosines(_directions(entries)))
-        return self._neighbours(best_of(scores[None], topn + 3), [entries], topn)[0]
+        own = self._rows_of(entries)
+        return self._neighbours(best_of(scores[None], topn + len(own)), [own], topn)[0]
 
     def similarity(self, a: str, b: str) -> float:
         """The cosine, from -1 to 1. It is 0 for a zero vector."""
-        return float(np.clip(unit(self[a]) @ unit(self[b]), -1, 1))
+        return float(np.clip(unit(self.entry(a).vector) @ unit(self.entry(b).vector), -1, 1))
 
     def odd_one_out(self, words: Sequence[str]) -> str:
         return self.by_oddness(words)[0].word
@@ -221,23 +243,36 @@ class Model:
     def _unknown(self, word: str) -> UnknownWord:
         return UnknownWord(self._lexicon.absence(word), self._lexicon)
 
-    def _terms(self, words: str | Iterable[str]) -> list[tuple[int, str]]:
-        if isinstance(words, str):
-            return signed_words(words, self.__contains__)
-        return [(1, word) for word in words]
+    def _terms(self, words: str | Iterable[str]) -> tuple[Terms, str | None]:
+        """The terms, and their reading if it was a guess, which is also logged."""
+        if not isinstance(words, str):
+            return [(1, word) for word in _several(words)], None
+        terms = signed_words(words, self.__contains__)
+        if read_as := guessed_reading(words, terms):
+            log.warning("Reading %s as %s.", printable(words), printable(read_as))
+        return terms, read_as
+
+    def _rows_of(self, entries: list[Entry]) -> set[int | None]:
+        """The rows that a query was made from."""
+        parts = [part for entry in entries for part in entry.parts]
+        return {entry.row for entry in entries} | set(map(self.row, parts))
 
     def _neighbours(
-        self, ranking: Ranking, asked: list[list[Entry]], topn: int
+        self, ranking: Ranking, own_rows: list[set[int | None]], topn: int
     ) -> list[list[Neighbour]]:
         rows, scores = ranking
         words = self._lexicon.words
         answers = []
-        for found, values, entries in zip(rows.tolist(), scores.tolist(), asked, strict=True):
-            own = {entry.row for entry in entries}
+        for found, values, own in zip(rows.tolist(), scores.tolist(), own_rows, strict=True):
             pairs = [pair for pair in zip(found, values, strict=True) if pair[0] not in own]
             answers.append([Neighbour(words[row], score) for row, score in pairs[:topn]])
         self.matrix.check_rows(np.flatnonzero(np.bincount(rows.ravel())))
         return answers
+
+
+def _several(items: Any) -> Iterable[Any]:
+    """A string is one item. So is a number, which the lexicon then refuses."""
+    return items if isinstance(items, Iterable) and not isinstance(items, str | bytes) else [items]
 
 
 def _directions(entries: list[Entry]) -> Floats:
