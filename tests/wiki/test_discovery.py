@@ -75,3 +75,37 @@ def test_several_dumps_are_listed_with_what_to_type(names, search):
 def test_a_named_folder_may_hold_shards_of_any_name():
     shards = [saved("shards/a.xml", XML), saved("shards/b.xml.bz2", bz2.compress(XML))]
     assert with_folders_opened([Path("shards")]) == shards
+
+
+def listed(name, shards):
+    Path(name).write_text("".join(f"{'0' * 64}  {shard}\n" for shard in shards))
+
+
+@pytest.mark.parametrize("arguments", [[], ["."], ["a-p1p9.xml", "a-p20p29.xml"]])
+def test_a_missing_shard_is_named(w2v, arguments):
+    listed("SHA256SUMS", ["a-p1p9.xml.bz2", "./a-p10p19.xml.bz2", "a-p20p29.xml.bz2", "b.sql.gz"])
+    for name in ("a-p1p9.xml", "a-p20p29.xml"):
+        saved(name, XML)
+    outcome = w2v("extract", *arguments)
+    assert outcome.code == 1 and "lacks a-p10p19.xml.bz2, which SHA256SUMS" in outcome.err
+    assert w2v("extract", "a-p1p9.xml").code == 0
+    saved("a-p10p19.xml", XML)
+    assert w2v("extract", *arguments).code == 0
+
+
+def test_the_latest_shards_are_listed_under_their_date():
+    shard = "zhwiki-{}-pages-articles{}.xml-p1p9.bz2"
+    whole = "zhwiki-{}-pages-articles.xml.bz2"
+    names = [whole.format(20250101), *(shard.format(20250101, number) for number in (1, 2))]
+    listed("zhwiki-latest-md5sums.txt", names)
+    first = saved(shard.format("latest", 1), XML)
+    with pytest.raises(W2VError, match=shard.format("latest", 2)):
+        find_dumps(HERE)
+    dump_in_one_file = first.rename(whole.format("latest"))
+    assert find_dumps(HERE) == [dump_in_one_file]
+
+
+def test_a_gap_in_the_numbers_is_reported_without_a_list(w2v):
+    for number in (1, 3):
+        saved(f"kowiki-latest-pages-articles{number}.xml-p1p9.bz2", XML)
+    assert w2v("extract").err.count("no shard 2") == 1

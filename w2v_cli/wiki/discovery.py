@@ -3,16 +3,22 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 
 from w2v_cli.errors import W2VError
 from w2v_cli.reading import open_source
+from w2v_cli.report import log
 from w2v_cli.wiki.dump import HEAD_BYTES, decode_head, form_of, is_web_page
 
 _NAMED_AS_DUMP = re.compile(r"(?:\.xml(?:-p\d+p\d+)?|wiki.*\.json)\.(?:bz2|gz|xz)$|wiki.*\.xml$")
 _WIKIMEDIA_NAME = re.compile(r"[a-z_]+wik[a-z_]+-(?:latest|20\d\d)")
 _COMPRESSED = re.compile(r"\.(?:bz2|gz|xz)$")
 _SHARD_NUMBER = re.compile(r"(20\d\d(?:-?\d\d-?\d\d)?(?!\d))|p\d+(?:[pr]\d+)+|\d+")
+_CHECKSUM_LIST = re.compile(r"(?i)(?:md5|sha\d+)sums?(?:\.txt)?$")
+_CHECKSUM_LINE = re.compile(r"(?m)^[0-9a-fA-F]{32,128} [ *]?(?:.*/)?(.+?)\s*$")
+_DATE_IN_NAME = re.compile(r"-20\d{6}-")
+_PART_NUMBER = re.compile(r"(?:articles|multistream|current)(\d+)\.xml")
 
 
 def is_dump(path: Path) -> bool:
@@ -49,10 +55,17 @@ def find_dumps(folders: Iterable[Path]) -> list[Path]:
         )
     if len(sets) > 1:
         raise _several(sets)
+    _check_complete(sets[0])
     return sets[0]
 
 
 def with_folders_opened(paths: Iterable[Path]) -> list[Path]:
+    """The files to read. Refuses a set of shards of which one was never downloaded."""
+    paths = list(paths)
+    for named in _sets(path for path in paths if path.is_file()):
+        # All the shards of a folder, as a shell's `*` names them, stand for the whole dump.
+        if len(named) > 1 and set(_siblings(named[0])) <= set(named):
+            _check_complete(named)
     return [dump for path in paths for dump in (_shards_in(path) if path.is_dir() else [path])]
 
 
@@ -60,9 +73,52 @@ def _shards_in(folder: Path) -> list[Path]:
     """Whatever their names, unless these show that the same pages would be read twice."""
     dumps = dumps_in(folder) or find_dumps([folder])
     downloads = _sets(path for path in dumps if _WIKIMEDIA_NAME.match(path.name))
-    if len(downloads) > 1 or len({_COMPRESSED.sub("", path.name) for path in dumps}) < len(dumps):
+    if len(downloads) > 1 or len(set(map(_unpacked, dumps))) < len(dumps):
         raise _several(_sets(dumps))
+    for shards in _sets(dumps):
+        _check_complete(shards)
     return dumps
+
+
+def _siblings(shard: Path) -> list[Path]:
+    return [path for path in shard.parent.iterdir() if _set_name(path) == _set_name(shard)]
+
+
+def _check_complete(shards: list[Path]) -> None:
+    """Holds one set against the lists of checksums beside it. Without one, only gaps show."""
+    first = shards[0]
+    here = {_unpacked(path) for path in shards}
+    for listing in sorted(first.parent.iterdir()):
+        if not (_CHECKSUM_LIST.search(listing.name) and listing.is_file()):
+            continue
+        names = _CHECKSUM_LINE.findall(listing.read_text("utf-8-sig", errors="replace"))
+        if "-latest-" in first.name:  # Wikimedia lists those under their dates.
+            names = [_DATE_IN_NAME.sub("-latest-", name) for name in names]
+        missing = [
+            path.name
+            for path in map(Path, names)
+            if _set_name(_unpacked(path)) == _set_name(_unpacked(first))
+            and _unpacked(path) not in here
+        ]
+        if missing:
+            more = f" and {len(missing) - 3:,} more" if len(missing) > 3 else ""
+            raise W2VError(
+                f"The dump is not whole: it lacks {', '.join(missing[:3])}{more}, which {listing} "
+                "lists. Download what is missing, or move that list away to read only these shards."
+            )
+    numbers = {int(found[1]) for path in shards if (found := _PART_NUMBER.search(path.name))}
+    if gap := next((number for number in range(1, len(numbers) + 1) if number not in numbers), 0):
+        _warn_of_gap(first.with_name(_set_name(first)), gap)
+
+
+@cache
+def _warn_of_gap(shards: Path, number: int) -> None:
+    log.warning("%s has no shard %d, so this is only a part of the dump.", shards, number)
+
+
+def _unpacked(path: Path) -> Path:
+    """The file's bare name, as it would be once decompressed."""
+    return Path(_COMPRESSED.sub("", path.name))
 
 
 def _sets(dumps: Iterable[Path]) -> list[list[Path]]:

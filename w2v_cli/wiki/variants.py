@@ -4,16 +4,25 @@
     -{H|zh-cn:鼠标;zh-tw:滑鼠}-    shows nothing, and turns each later 滑鼠 into 鼠标
     -{滑鼠}-                       shows 滑鼠, whatever the rules
 
-Only the page's own rules apply here. Characters are converted by the next stage.
+Only the page's own rules apply here. Characters are converted by the next stage. Unlike in
+MediaWiki, whose editors guard such places by hand, a rule never cuts into a longer word.
 """
 
 import re
 from collections import defaultdict
+from functools import lru_cache
+from itertools import accumulate
 from typing import NamedTuple
+
+from w2v_cli.text.libraries import opencc_converter, standard_jieba
+from w2v_cli.text.settings import SIMPLIFY
 
 MOST_DEPTH = 10  # As in MediaWiki.
 MOST_TERM_CHARACTERS = 100
 
+# Characters on each side of a term: enough to see a word that overlaps it, and that word's rival.
+_CONTEXT = 4
+_LATIN_PAIR = re.compile("[A-Za-z]{2}")
 _SIMPLIFIED = ("zh-cn", "zh-hans", "zh-sg", "zh-my")
 _FALLBACKS = (*_SIMPLIFIED, "zh", "zh-hant", "zh-tw", "zh-hk", "zh-mo")
 _CODE = rf"(?i:{'|'.join(_FALLBACKS)})"
@@ -67,11 +76,40 @@ class _Converter:
         for candidate in self._start.finditer(text):
             if (start := candidate.start()) >= done:
                 for length in self._lengths[candidate[0]]:
-                    if (term := text[start : start + length]) in self._rules:
-                        pieces += text[done:start], self._rules[term]
-                        done = start + len(term)
+                    if (term := text[start : start + length]) not in self._rules:
+                        continue
+                    end, words = start + len(term), self._rules[term]
+                    before = text[max(done, start - _CONTEXT) : start]
+                    if not _cuts_a_word(before, term, words, text[end : end + _CONTEXT]):
+                        pieces += text[done:start], words
+                        done = end
                         break
         return "".join(pieces) + text[done:]
+
+
+def _cuts_a_word(before: str, term: str, replacement: str, after: str) -> bool:
+    """Whether a longer word overlaps `term` here, and would fall apart if that were replaced.
+
+    魚雷/射程 would become 魚/激光/程, and 軟體動物 软件/動物.
+    程式設計 may become 程序設計, which is a word too.
+    """
+    if _LATIN_PAIR.fullmatch(before[-1:] + term[0]) or _LATIN_PAIR.fullmatch(term[-1] + after[:1]):
+        return True
+    if _simplified(term) == _simplified(replacement):
+        return False
+    ends = _word_ends(before + term + after)
+    if {len(before), len(before + term)} <= {0, *ends}:
+        return False
+    return len(_word_ends(before + replacement + after)) > len(ends)
+
+
+def _word_ends(text: str) -> list[int]:
+    return list(accumulate(map(len, standard_jieba().cut(_simplified(text), False))))
+
+
+@lru_cache(maxsize=1 << 12)
+def _simplified(text: str) -> str:
+    return opencc_converter(SIMPLIFY)(text)
 
 
 def _parse(text: str) -> list[str | _Markup]:
