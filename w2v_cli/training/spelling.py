@@ -22,6 +22,7 @@ from w2v_cli.vectors.model_file import Features
 
 PULL = 2.3
 HALF_PULL_AT_COUNT = 300
+# From no pull to all of it. Codes measure under 0.001; Chinese, Korean and English 0.05 to 0.09.
 _LIKENESS_TO_PULL = 0.005, 0.02
 _WORDS_THAT_PROPOSE_FEATURES = 100_000
 _FEATURES_AT_MOST = 50_000
