@@ -109,3 +109,16 @@ def test_a_query_only_model_keeps_its_corpus_rules_but_no_weights():
 )
 def test_impossible_options(w2v, model, options, cause):
     refused(w2v("export", *options.split()), cause)
+
+
+def test_one_long_word_does_not_swell_an_npz_file():
+    words = ["长" * 1000, *(f"词{n}" for n in range(5000))]
+    export_vectors(model_of(words, np.ones((len(words), 4))), "v.npz")
+    assert Path("v.npz").stat().st_size < 2 * MODEL.stat().st_size
+    with np.load("v.npz", allow_pickle=False) as arrays:
+        assert arrays["words"].tolist() == words
+
+
+def test_an_exports_recipe_holds_no_word_that_it_leaves_out():
+    export_vectors(saved(school()), "v.txt", limit=3)
+    assert "学的" not in Path("v.txt.recipe.json").read_text("utf-8")

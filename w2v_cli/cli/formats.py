@@ -58,5 +58,6 @@ def import_(
     occupied = output is None and folder.model.exists()
     if occupied and open_model(folder, None, None).recipe.stage != "import":
         raise W2VError(f"Importing would replace {folder.model}. Name the output with -o.")
-    model = import_vectors(file, output or folder.model, limit=limit, encoding=encoding)
+    output = output or folder.model
+    model = import_vectors(file, output, limit=limit, encoding=encoding, dir=folder.root)
     print_recipe(model.recipe, as_json)

@@ -89,6 +89,7 @@ def _describe_model(model: "Model", as_json: bool) -> None:
         "precision": model.file.vectors.dtype.name,
         "members": list(model.file.members),
         "composes_unknown_words": model.file.features is not None,
+        "notes_found": model.file.rare is not None,
     }
     if as_json:
         print_json(facts | {"recipe": model.recipe.as_dict()})
@@ -99,11 +100,16 @@ def _describe_model(model: "Model", as_json: bool) -> None:
         ["networks", ", ".join(model.file.members) or "none kept: for queries only"],
         ["unknown words", "composed from their parts" if model.file.features else "refused"],
     ]
+    if model.file.members:
+        lacking = "not found: rare words, word lists and file names are unknown"
+        rows.append(["notes", "found" if facts["notes_found"] else lacking])
     for recipe in model.recipe.chain():
         counts = dict(recipe.counts)
         losses = counts.pop("losses", {})
-        rows += [["", ""], [recipe.stage, _text([source.name for source in recipe.inputs])]]
+        names = [source.name for source in recipe.inputs if source.name]
+        rows += [["", ""], [recipe.stage, _text(names) if names else ""]]
         parts = {"settings": _pairs(recipe.settings), "counts": _pairs(counts)}
+        parts["withheld"] = _pairs(recipe.withheld)
         parts |= {f"{name} loss": " ".join(f"{x:.4f}" for x in losses[name]) for name in losses}
         for label, text in (parts | {"versions": _pairs(recipe.versions)}).items():
             lines = textwrap.wrap(text, _WIDTH, break_on_hyphens=False)

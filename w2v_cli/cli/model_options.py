@@ -22,4 +22,4 @@ MemberName = Annotated[
 def open_model(folder: WorkFolder, path: Path | None, member: str | None) -> "Model":
     from w2v_cli.vectors.model import load
 
-    return load(path or folder.model, member)
+    return load(path or folder.model, member, folder.root)

@@ -1,6 +1,7 @@
 """A model's vectors in other tools' formats, or as a smaller model."""
 
 import re
+import zipfile
 from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO, get_args
@@ -8,16 +9,16 @@ from typing import BinaryIO, get_args
 import numpy as np
 
 from w2v_cli import __version__
-from w2v_cli.arrays import spans
+from w2v_cli.arrays import Array, spans
 from w2v_cli.errors import W2VError, import_extra
-from w2v_cli.files import COMPRESSORS, STANDARD_STREAM, AnyPath, compressing, whole_file, whole_path
+from w2v_cli.files import COMPRESSORS, STANDARD_STREAM, AnyPath, compressing, whole_file
 from w2v_cli.recipe import Input, Recipe, write_recipe
 from w2v_cli.report import human_bytes, log, progress
 from w2v_cli.settings import check_positive
 from w2v_cli.vectors.format_names import Format, Precision, format_for
 from w2v_cli.vectors.matrix import Floats
 from w2v_cli.vectors.model import Model
-from w2v_cli.vectors.model_file import ModelFile, write_model
+from w2v_cli.vectors.model_file import ModelFile, whole_model, write_model
 
 # Plain Python writes this many numbers in the time that numba takes to load.
 NUMBERS_WORTH_COMPILING = 3_000_000
@@ -47,8 +48,8 @@ def export_vectors(
         {"w2v": __version__},
     )
     if format == "w2v":
-        with whole_path(path, [model.path]) as draft:
-            write_model(draft, _query_only(model, size, quantize, recipe))
+        with whole_model(path, [model.path], model.folder) as draft:
+            write_model(draft, _query_only(model, size, quantize, recipe), model.folder)
     else:
         with whole_file(path, [model.path]) as file, compressing(file, path) as stream:
             if format == "gensim":
@@ -59,7 +60,7 @@ def export_vectors(
                 _write_rows(stream, model, size, format)
             if format == "projector":
                 _write_labels(path.with_name(f"{path.stem}.metadata.tsv"), model, size)
-        write_recipe(path, recipe)
+        write_recipe(path, recipe.public(_word_lines(model, size)))
     if path != STANDARD_STREAM:
         written = human_bytes(path.stat().st_size)
         log.info("Wrote %s words to %s (%s, %s).", f"{size:,}", path, format, written)
@@ -133,10 +134,22 @@ def _write_labels(path: Path, model: Model, size: int) -> None:
 
 
 def _write_npz(stream: BinaryIO, model: Model, size: int) -> None:
-    arrays = {"words": np.array(model.words[:size]), "vectors": model.matrix.rows(slice(size))}
+    """numpy pads every word to the longest, so the words are compressed, a block at a time."""
+    arrays: dict[str, Array] = {"vectors": model.matrix.rows(slice(size))}
     if model.counts is not None:
         arrays["counts"] = model.counts[:size]
-    np.savez(stream, **arrays)  # type: ignore[arg-type]
+    words = model.words[:size]
+    kind = f"<U{max(map(len, words))}"
+    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
+        with archive.open("words.npy", "w", force_zip64=True) as entry:
+            header = {"descr": kind, "fortran_order": False, "shape": (size,)}
+            np.lib.format.write_array_header_1_0(entry, header)
+            for span in spans(size):
+                entry.write(np.array(words[span], kind).tobytes())
+        for name, array in arrays.items():
+            # A ZipInfo is stored as it is. Compressing numbers would be slow and gain little.
+            with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as entry:
+                np.save(entry, array)
 
 
 def _write_gensim(stream: BinaryIO, model: Model, size: int) -> None:
@@ -148,6 +161,10 @@ def _write_gensim(stream: BinaryIO, model: Model, size: int) -> None:
     if model.counts is not None:
         keyed.expandos["count"] = np.array(model.counts[:size])
     keyed.save(stream)
+
+
+def _word_lines(model: Model, size: int) -> bytes:
+    return "".join(f"{word}\n" for word in model.words[:size]).encode()
 
 
 def _query_only(model: Model, size: int, quantize: Precision | None, recipe: Recipe) -> ModelFile:
@@ -165,7 +182,7 @@ def _query_only(model: Model, size: int, quantize: Precision | None, recipe: Rec
             with np.errstate(over="ignore"):  # `write_model` refuses the result.
                 vectors[span] = block
     return ModelFile(
-        "".join(f"{word}\n" for word in model.words[:size]).encode(),
+        _word_lines(model, size),
         vectors,
         recipe,
         None if model.counts is None else model.counts[:size],

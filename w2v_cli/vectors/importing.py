@@ -6,21 +6,27 @@ from typing import BinaryIO
 import numpy as np
 
 from w2v_cli import __version__
-from w2v_cli.arrays import spans
+from w2v_cli.arrays import Array, spans
 from w2v_cli.errors import W2VError
-from w2v_cli.files import AnyPath, whole_path
+from w2v_cli.files import AnyPath
 from w2v_cli.reading import BLOCK_BYTES, check_inputs, detect_encoding, open_source
 from w2v_cli.recipe import Input, Recipe, read_recipe
 from w2v_cli.report import log, progress
 from w2v_cli.settings import check_positive
 from w2v_cli.vectors.layout import Layout, is_text
 from w2v_cli.vectors.model import Model, load
-from w2v_cli.vectors.model_file import ModelFile, write_model
+from w2v_cli.vectors.model_file import ModelFile, whole_model, write_model
 from w2v_cli.vectors.vector_rows import read_rows
+from w2v_cli.workdir import WorkFolder
 
 
 def import_vectors(
-    file: AnyPath, output: AnyPath, *, limit: int | None = None, encoding: str | None = None
+    file: AnyPath,
+    output: AnyPath,
+    *,
+    limit: int | None = None,
+    encoding: str | None = None,
+    dir: AnyPath | None = None,
 ) -> Model:
     """Convert word2vec text or binary, GloVe or fastText `.vec`, compressed or not.
 
@@ -29,7 +35,8 @@ def import_vectors(
     source, target = Path(file), Path(output)
     check_positive("--limit", limit)
     check_inputs([source])
-    with whole_path(target, [source]) as draft:
+    folder = None if dir is None else WorkFolder(Path(dir))
+    with whole_model(target, [source], folder) as draft:
         spool = draft.with_name("rows")
         with spool.open("wb") as stream:
             layout, raw_words = _spool_rows(source, stream, limit)
@@ -44,7 +51,7 @@ def import_vectors(
             "import", settings | {"limit": limit}, counts, [origin], {"w2v": __version__}
         )
         text = "".join(f"{words[row]}\n" for row in kept).encode()
-        _write(draft, spool, layout.dim, kept, text, recipe)
+        write_model(draft, ModelFile(text, _kept_rows(spool, layout.dim, kept), recipe), folder)
     if counts["duplicates"]:
         log.warning(
             "Duplicate words left out, keeping the first of each: %d.", counts["duplicates"]
@@ -52,7 +59,7 @@ def import_vectors(
     if mended:
         log.warning("Words cut in mid-character, kept with \ufffd in its place: %d.", mended)
     log.info("Imported %s words by %d to %s.", f"{len(kept):,}", layout.dim, target)
-    return load(target)
+    return load(target, dir=dir)
 
 
 def _spool_rows(path: Path, spool: BinaryIO, limit: int | None) -> tuple[Layout, list[bytes]]:
@@ -72,15 +79,13 @@ def _spool_rows(path: Path, spool: BinaryIO, limit: int | None) -> tuple[Layout,
     return layout, words
 
 
-def _write(
-    draft: Path, spool: Path, dim: int, kept: list[int], words: bytes, recipe: Recipe
-) -> None:
-    """In a function of its own so that the mapping ends, as Windows needs to remove the spool."""
+def _kept_rows(spool: Path, dim: int, kept: list[int]) -> Array:
+    """Those rows, mapped. Windows can remove the spool only once nothing refers to them."""
     vectors = np.memmap(spool, np.float32, "r+").reshape(-1, dim)
     if len(kept) < len(vectors):
         for span in spans(len(kept)):
             vectors[span] = vectors[kept[span]]
-    write_model(draft, ModelFile(words, vectors[: len(kept)], recipe))
+    return vectors[: len(kept)]
 
 
 def _decoded(words: list[bytes], encoding: str | None, name: str) -> tuple[list[str], int]:

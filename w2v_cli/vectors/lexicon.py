@@ -36,6 +36,7 @@ class Absence(NamedTuple):
     occurrences: int
     parts: list[str]
     suggestions: list[str]
+    notes_lost: bool = False
 
     def __str__(self) -> str:
         times = "once" if self.occurrences == 1 else f"{self.occurrences:,} times"
@@ -48,6 +49,8 @@ class Absence(NamedTuple):
             "unseen": ": it was never seen in the corpus.",
             "absent": ".",
         }[self.reason]
+        if self.reason == "absent" and self.notes_lost:
+            cause += " To learn why, name the model's own work folder with --dir."
         if _HYPHENATED.search(self.word):
             cause += " Its hyphen was not read as a minus, which takes spaces."
         near = f" Near spellings: {', '.join(self.suggestions)}." if self.suggestions else ""
@@ -118,8 +121,15 @@ class Lexicon:
         elif len(found := self._rules.parts(normal)) > 1 or self._loses_symbols(normal, found):
             reason, parts = "split", found
         else:
-            reason = "unseen" if self._file.rare else "absent"
-        return Absence(word, reason, occurrences, parts, [])
+            reason = "unseen" if self._file.knows_rare_words else "absent"
+        return Absence(
+            word,
+            reason,
+            occurrences,
+            parts,
+            [],
+            self._file.rare is None and bool(self._file.members),
+        )
 
     def with_suggestions(self, absence: Absence) -> Absence:
         return absence._replace(suggestions=self._near_spellings(self._normal(absence.word)))

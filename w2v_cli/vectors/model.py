@@ -11,15 +11,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v_cli.errors import W2VError
-from w2v_cli.files import AnyPath, whole_path
+from w2v_cli.files import AnyPath
 from w2v_cli.recipe import Recipe
 from w2v_cli.report import log, printable
 from w2v_cli.settings import check_positive
 from w2v_cli.vectors.expressions import DEFAULT_METHOD, Method, Terms, guessed_reading, signed_words
 from w2v_cli.vectors.lexicon import Absence, Lexicon, UnknownWord
 from w2v_cli.vectors.matrix import Floats, Matrix, unit
-from w2v_cli.vectors.model_file import ModelFile, read_model, row_norms, write_model
+from w2v_cli.vectors.model_file import ModelFile, read_model, row_norms, whole_model, write_model
 from w2v_cli.vectors.search import Ranking, analogy_scores, best_of, nearest
+from w2v_cli.workdir import WorkFolder
 
 
 class Neighbour(NamedTuple):
@@ -57,16 +58,27 @@ class Query(NamedTuple):
     """The expression in full, where its signs had to be guessed."""
 
 
-def load(path: AnyPath, member: str | None = None) -> "Model":
-    """Open a `.w2v` file. `member` picks `skipgram` or `cbow` from an ensemble."""
-    return Model(read_model(Path(path), check_matrices=False), Path(path), member)
+def load(path: AnyPath, member: str | None = None, dir: AnyPath | None = None) -> "Model":
+    """Open a `.w2v` file. `member` picks `skipgram` or `cbow` from an ensemble.
+
+    `dir` is the work folder that holds its notes, if that is neither near it nor the usual one.
+    """
+    folder = None if dir is None else WorkFolder(Path(dir))
+    file = read_model(Path(path), check_matrices=False, folder=folder)
+    return Model(file, Path(path), member, folder)
 
 
 class Model:
     """Word vectors. Words are looked up as typed first, then normalised as the corpus was."""
 
-    def __init__(self, file: ModelFile, path: Path, member: str | None = None) -> None:
-        self.path, self.member = path, member
+    def __init__(
+        self,
+        file: ModelFile,
+        path: Path,
+        member: str | None = None,
+        folder: WorkFolder | None = None,
+    ) -> None:
+        self.path, self.member, self.folder = path, member, folder
         self.file = file if member is None else _only_member(file, member, path)
         vectors, norms = self.file.vectors, self.file.norms
         norms = row_norms(vectors) if norms is None else norms
@@ -226,8 +238,8 @@ class Model:
 
     def save(self, path: AnyPath) -> None:
         self.matrix.check_rows(slice(None))
-        with whole_path(Path(path)) as draft:
-            write_model(draft, self.file)
+        with whole_model(Path(path), folder=self.folder) as draft:
+            write_model(draft, self.file, self.folder)
 
     def _towards(self, vector: Floats, negative: str | Iterable[str]) -> Query:
         if (
