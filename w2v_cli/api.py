@@ -88,7 +88,7 @@ def train(corpus: Corpus, output: AnyPath | None = None, **options: Any) -> Mode
     try:
         files, training, compute = _token_files(corpus, WorkFolder(scratch), options)
         path = Path(output or WorkFolder(scratch).model)
-        train(files, path, training, compute)
+        train(files, path, training, compute, folder=None if output else WorkFolder(scratch))
         model = load(path)
     finally:
         # Windows keeps a file that is mapped; the finalizer below gets that one.

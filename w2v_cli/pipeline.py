@@ -11,9 +11,8 @@ from w2v_cli.recipe import Recipe
 from w2v_cli.text.phrases import join_phrases
 from w2v_cli.text.segment import segment
 from w2v_cli.text.settings import PhraseSettings, SegmentSettings
-from w2v_cli.training.backends import check_can_train
 from w2v_cli.training.settings import TrainSettings
-from w2v_cli.training.train import train
+from w2v_cli.training.train import Trainer
 from w2v_cli.wiki.discovery import dumps_in, find_dumps, is_dump
 from w2v_cli.wiki.extract import extract
 from w2v_cli.wiki.settings import ExtractSettings
@@ -40,7 +39,7 @@ def run_pipeline(
     phrasing = stages.phrasing()
     steps = [folder.extracted] * bool(dumps) + [folder.tokens] + [folder.phrases] * bool(phrasing)
     _check_outputs(steps, output, [*dumps, *texts, *stages.segmenting.word_lists])
-    check_can_train(stages.training, compute)
+    trainer = Trainer(stages.training, compute, folder)
     with claim(folder.root / "run"):
         if dumps:
             extract(dumps, folder.extracted, stages.extracting, compute, reuse=True)
@@ -49,7 +48,7 @@ def run_pipeline(
         if phrasing:
             here = replace(compute, ray=None)
             join_phrases([folder.tokens], folder.phrases, phrasing, here, reuse=True)
-        return train(steps[-1:], output, stages.training, compute, reuse=True)
+        return trainer.train(steps[-1:], output, reuse=True)
 
 
 def _dumps_and_texts(inputs: list[Path]) -> tuple[list[Path], list[Path]]:
