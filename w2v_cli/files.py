@@ -1,15 +1,19 @@
-"""Outputs that appear whole or not at all."""
+"""Outputs that appear whole or not at all, and never cost the user a file."""
 
 import importlib
+import json
 import os
 import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache, partial
+from itertools import count
 from pathlib import Path
 from typing import BinaryIO
 
 from w2v_cli.errors import W2VError
+from w2v_cli.report import log
 
 AnyPath = str | os.PathLike[str]
 Paths = AnyPath | Iterable[AnyPath]
@@ -21,6 +25,15 @@ COMPRESSORS = {
     ".bz2": ("bz2", {"compresslevel": 1}),
     ".xz": ("lzma", {"preset": 0}),
 }
+SIGNATURE = "Made with w2v"
+"""Near the start or the end of a picture, which has no recipe beside it to show whose it is."""
+
+_SIGNED_BYTES = 4096
+_MODEL_HEADER = b'{"__metadata__":{"w2v"'
+# Under these names, a file that w2v cannot show to be its own is set aside, and not refused.
+_PICTURES = (".png", ".svg", ".pdf", ".html")
+_STAGE_FILES = ("extracted.txt", "simplified.txt", "tokens.txt", "phrases.txt")
+_COMPANIONS = (".recipe.json", ".metadata.tsv", ".checkpoint", ".notes")
 
 
 def as_paths(paths: Paths) -> list[Path]:
@@ -87,7 +100,9 @@ def whole_file(path: Path, inputs: Iterable[Path] = ()) -> Iterator[BinaryIO]:
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
     else:
-        with whole_path(path, inputs) as draft, draft.open("wb") as stream:
+        check_replaceable(path, inputs, model=False)
+        install = partial(_replace_or_set_aside, path)
+        with whole_path(path, inputs, install) as draft, draft.open("wb") as stream:
             yield stream
 
 
@@ -102,7 +117,8 @@ def compressing(file: BinaryIO, path: Path) -> Iterator[BinaryIO]:
         yield stream
 
 
-def check_replaceable(path: Path, inputs: Iterable[Path]) -> None:
+def check_replaceable(path: Path, inputs: Iterable[Path], model: bool | None = None) -> None:
+    """Refuse an input, a file that w2v did not write, and one of the other kind than `model`."""
     if path == STANDARD_STREAM:
         raise W2VError("This output cannot go to standard output. Name a file with -o.")
     if not path.exists():
@@ -111,6 +127,77 @@ def check_replaceable(path: Path, inputs: Iterable[Path]) -> None:
         raise W2VError(f"{path} is a folder or a device. Name a file with -o.")
     if any(source.exists() and path.samefile(source) for source in inputs):
         raise W2VError(f"{path} is both an input and the output. Choose another --dir or -o.")
+    if not path.stat().st_size or path.name.endswith(_COMPANIONS):
+        return
+    is_model = _MODEL_HEADER in _ends_of(path)[:64] or (
+        path.suffix == ".w2v" and not recipe_path(path).is_file()
+    )
+    expected = path.suffix.lower() in _PICTURES or path.name in _STAGE_FILES
+    if not (is_model or expected or recipe_path(path).is_file()):
+        what = "exists, and no recipe beside it says that w2v wrote it"
+    elif model not in (None, is_model):
+        what = "is a model" if is_model else "exists, and is not a model"
+    else:
+        return
+    raise W2VError(f"{path} {what}. Name another file with -o, or delete that one first.")
+
+
+def recipe_path(path: Path) -> Path:
+    return path.with_name(path.name + ".recipe.json")
+
+
+def free_name(path: Path, label: str) -> Path:
+    """The first of NAME.LABEL-1, NAME.LABEL-2 and so on that is not taken."""
+    names = (path.with_name(f"{path.name}.{label}-{number}") for number in count(1))
+    return next(name for name in names if not name.exists())
+
+
+def duplicate(source: Path, copy: Path) -> None:
+    try:
+        os.link(source, copy)  # Takes neither time nor room.
+    except OSError:
+        shutil.copy2(source, copy)
+
+
+def digest_of(path: Path) -> str | None:
+    """A hash of the whole file, or None for a stream, which can be read only once."""
+    if path == STANDARD_STREAM or not path.is_file():
+        return None
+    status = path.stat()
+    return _digest(path, (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+
+
+@lru_cache(maxsize=4096)
+def _digest(path: Path, version: tuple[int, ...]) -> str:
+    import xxhash
+
+    digest = xxhash.xxh3_128()
+    with path.open("rb", buffering=0) as stream:
+        while block := stream.read(1 << 20):
+            digest.update(block)
+    return digest.hexdigest()
+
+
+def _replace_or_set_aside(path: Path, draft: Path, target: Path) -> None:
+    if target.exists() and not _is_as_written(path):
+        duplicate(target, aside := free_name(target, "earlier"))
+        log.warning("The earlier %s may hold work of yours, so it is kept as %s.", path, aside.name)
+    draft.replace(target)
+
+
+def _is_as_written(path: Path) -> bool:
+    if not path.stat().st_size or path.name.endswith(_COMPANIONS):
+        return True
+    with suppress(OSError, ValueError, LookupError, TypeError, RecursionError):
+        return bool(json.loads(recipe_path(path).read_bytes())["digest"] == digest_of(path))
+    return SIGNATURE.encode() in _ends_of(path)
+
+
+def _ends_of(path: Path) -> bytes:
+    with path.open("rb") as stream:
+        head = stream.read(_SIGNED_BYTES)
+        stream.seek(max(len(head), path.stat().st_size - _SIGNED_BYTES))
+        return head + stream.read()
 
 
 def _unwritable(path: Path, error: OSError) -> W2VError:

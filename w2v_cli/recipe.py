@@ -12,6 +12,8 @@ from typing import Any
 
 from w2v_cli import __version__
 from w2v_cli.files import STANDARD_STREAM, whole_file
+from w2v_cli.files import digest_of as digest_of
+from w2v_cli.files import recipe_path as recipe_path
 from w2v_cli.report import log
 
 # The settings and counts whose text is w2v's own. Any other text may be the user's, and private.
@@ -147,10 +149,6 @@ def plan_recipe(
     return Recipe(stage, settings, {}, [Input.of(path) for path in inputs], versions)
 
 
-def recipe_path(path: Path) -> Path:
-    return path.with_name(path.name + ".recipe.json")
-
-
 def write_recipe(path: Path, recipe: Recipe) -> None:
     if path != STANDARD_STREAM:
         document = {"digest": digest_of(path), **recipe.as_dict()}
@@ -172,27 +170,8 @@ def read_recipe(path: Path) -> Recipe | None:
     return None
 
 
-def digest_of(path: Path) -> str | None:
-    """A hash of the whole file, or None for a stream, which can be read only once."""
-    if path == STANDARD_STREAM or not path.is_file():
-        return None
-    status = path.stat()
-    return _digest(path, (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
-
-
 def _is_number(value: Any) -> bool:
     return value is None or isinstance(value, int | float)
-
-
-@lru_cache(maxsize=4096)
-def _digest(path: Path, version: tuple[int, ...]) -> str:
-    import xxhash
-
-    digest = xxhash.xxh3_128()
-    with path.open("rb", buffering=0) as stream:
-        while block := stream.read(1 << 20):
-            digest.update(block)
-    return digest.hexdigest()
 
 
 @lru_cache

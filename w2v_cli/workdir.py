@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from w2v_cli.errors import W2VError
+from w2v_cli.recipe import digest_of, read_recipe
 
 DEFAULT_FOLDER = Path("w2v-data")
 
@@ -51,9 +52,17 @@ def folders_near(model: Path, named: WorkFolder | None) -> list[WorkFolder]:
     return list({folder.root.resolve(): folder for folder in folders}.values())
 
 
-def newest(*candidates: Path, made_by: str) -> Path:
-    """The most recently written of a stage's usual inputs; of equals, the last."""
-    present = [path for path in reversed(candidates) if path.is_file()]
+def newest(source: Path, derived: Path | None = None, *, made_by: str) -> Path:
+    """A stage's usual input: `derived` if it was made from `source` as that now is.
+
+    File times, which copying a folder shuffles, decide only where no recipe links the two.
+    """
+    present = [path for path in (derived, source) if path and path.is_file()]
     if not present:
-        raise W2VError(f"There is no {candidates[0]} yet. Run `w2v {made_by}`, or name a file.")
+        raise W2VError(f"There is no {source} yet. Run `w2v {made_by}`, or name a file.")
+    if len(present) == 2 and (recipe := read_recipe(present[0])):
+        if digest_of(source) in (item.digest for item in recipe.inputs):
+            return present[0]
+        if source.name in (item.name for item in recipe.inputs):
+            return source
     return max(present, key=lambda path: path.stat().st_mtime_ns)

@@ -8,6 +8,7 @@ import typer
 from w2v_cli.cli.options import AsJson, Output
 from w2v_cli.cli.printing import print_recipe
 from w2v_cli.parallel import Compute
+from w2v_cli.report import log
 from w2v_cli.training.settings import TrainSettings
 from w2v_cli.workdir import WorkFolder, newest
 
@@ -41,5 +42,7 @@ def train(
     """
     from w2v_cli.training.train import train
 
-    inputs = files or [newest(folder.tokens, folder.phrases, made_by="segment")]
-    print_recipe(train(inputs, output or folder.model, settings, compute, folder=folder), as_json)
+    if not files:
+        files = [newest(folder.tokens, folder.phrases, made_by="segment")]
+        log.info("train: reading %s.", files[0])
+    print_recipe(train(files, output or folder.model, settings, compute, folder=folder), as_json)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from w2v_cli.errors import W2VError
+from w2v_cli.files import check_replaceable
 from w2v_cli.parallel import Compute
 from w2v_cli.reading import check_inputs
 from w2v_cli.recipe import Recipe, plan_recipe
@@ -55,6 +56,9 @@ class Trainer:
         updated = self.earlier.recipe if self.earlier else None
         check_can_train(settings, compute, updated)
         self._given = given_settings(settings, updated)
+
+    def check_output(self, output: Path, inputs: list[Path]) -> None:
+        check_replaceable(output, inputs, model=True)
 
     def train(self, inputs: list[Path], output: Path, reuse: bool = False) -> Recipe:
         """With `reuse`, a model that is up to date is left as it is."""

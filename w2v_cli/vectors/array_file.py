@@ -3,6 +3,8 @@
 import json
 import mmap
 import shutil
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -25,6 +27,8 @@ class ArrayFile(NamedTuple):
     recipe: Recipe
     fingerprint: str
     """A hash of the checksums, which tells the file from any other under whatever name."""
+    verify: Callable[[], None]
+    """Raises `damaged` unless every array, as it was read, matches its checksum."""
 
 
 def write_arrays(draft: Path, arrays: dict[str, Array], recipe: Recipe) -> str:
@@ -50,14 +54,16 @@ def write_arrays(draft: Path, arrays: dict[str, Array], recipe: Recipe) -> str:
     return _fingerprint(checksums)
 
 
-def read_arrays(path: Path, check_matrices: bool = True) -> ArrayFile:
-    """Map the file, read-only. Without `check_matrices`, no matrix is touched."""
+def read_arrays(path: Path, mapped: bool = True) -> ArrayFile:
+    """Map the file, or read it into memory, and check all but its matrices."""
     with path.open("rb") as stream:
         head = stream.read(9)
         start = 8 + int.from_bytes(head[:8], "little")
         if head[8:] != b"{" or start > _LONGEST_HEADER:
             raise _foreign(path)
-        data = np.frombuffer(mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ), np.uint8)
+        stream.seek(0)
+        whole = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) if mapped else stream.read()
+    data = np.frombuffer(whole, np.uint8)
     try:
         header = json.loads(data[8:start].tobytes())
         if "w2v" not in header.get("__metadata__", ()):
@@ -68,16 +74,18 @@ def read_arrays(path: Path, check_matrices: bool = True) -> ArrayFile:
                 f"{path} is in model format {about['format']}, and this w2v reads up to "
                 f"{FORMAT_VERSION}. Upgrade w2v."
             )
-        arrays = _mapped_arrays(header, data[start:])
-        found = {"recipe": xxhash.xxh3_64_hexdigest(json.dumps(about["recipe"]).encode())}
-        found |= {k: _checksum(v) for k, v in arrays.items() if check_matrices or v.ndim == 1}
-        if {*arrays, "recipe"} != set(about["checksums"]):
+        arrays, checksums = _mapped_arrays(header, data[start:]), about["checksums"]
+        if {*arrays, "recipe"} != set(checksums):
             raise ValueError("an array is missing")
-        for name, checksum in found.items():
-            if checksum != about["checksums"][name]:
-                raise ValueError(f"the checksum of `{name}` is wrong")
-        recipe = Recipe.from_dict(about["recipe"])
-        return ArrayFile(arrays, recipe, _fingerprint(about["checksums"]))
+        text = np.frombuffer(json.dumps(about["recipe"]).encode(), np.uint8)
+        _verify(
+            {"recipe": text} | {k: v for k, v in arrays.items() if v.ndim == 1}, checksums, path
+        )
+        recipe, verify = (
+            Recipe.from_dict(about["recipe"]),
+            partial(_verify, arrays, checksums, path),
+        )
+        return ArrayFile(arrays, recipe, _fingerprint(checksums), verify)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         reason = str(error) if type(error) is ValueError else "its header is unreadable"
         raise damaged(path, reason) from error
@@ -92,6 +100,12 @@ def _foreign(path: Path) -> W2VError:
         f"{path} is not a w2v model, or is damaged. "
         "If it holds another tool's vectors, convert it with `w2v import`."
     )
+
+
+def _verify(arrays: dict[str, Array], checksums: dict[str, str], path: Path) -> None:
+    for name, array in arrays.items():
+        if _checksum(array) != checksums[name]:
+            raise damaged(path, f"the checksum of `{name}` is wrong")
 
 
 def _checksum(array: Array) -> str:

@@ -4,13 +4,10 @@ Writing parts the two, and reading puts them together again if the notes are at 
 """
 
 import logging
-import os
-import shutil
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -18,8 +15,8 @@ from numpy.typing import NDArray
 
 from w2v_cli.arrays import Array, spans
 from w2v_cli.errors import W2VError
-from w2v_cli.files import whole_path
-from w2v_cli.recipe import Recipe, digest_of
+from w2v_cli.files import check_replaceable, digest_of, duplicate, free_name, whole_path
+from w2v_cli.recipe import Recipe
 from w2v_cli.report import log
 from w2v_cli.vectors.array_file import damaged as damaged
 from w2v_cli.vectors.array_file import read_arrays, write_arrays
@@ -67,6 +64,8 @@ class ModelFile:
     """What each row of int8 vectors is multiplied by."""
     norms: Array | None = None
     """The length of each stored row. Filled on reading; writing works them out afresh."""
+    verify: Callable[[], None] = field(default=lambda: None, compare=False, repr=False)
+    """Raises `damaged` unless every array, as it was read, matches its stored checksum."""
 
     @property
     def knows_rare_words(self) -> bool:
@@ -89,6 +88,7 @@ def whole_model(
     path: Path, inputs: Iterable[Path] = (), folder: WorkFolder | None = None
 ) -> AbstractContextManager[Path]:
     """`files.whole_path` for a model. Neither the new one nor a trained one at `path` is lost."""
+    check_replaceable(path, inputs, model=True)
     return whole_path(path, inputs, partial(_install, folder=folder))
 
 
@@ -104,7 +104,7 @@ def write_model(draft: Path, model: ModelFile, folder: WorkFolder | None = None)
 
 
 def read_model(
-    path: Path, check_matrices: bool = True, folder: WorkFolder | None = None
+    path: Path, check_matrices: bool = True, folder: WorkFolder | None = None, mapped: bool = True
 ) -> ModelFile:
     """Map the file, read-only. Without `check_matrices`, no matrix is touched.
 
@@ -112,10 +112,12 @@ def read_model(
     """
     if not path.is_file():
         raise W2VError(f"There is no model at {path}. Run `w2v train`, or name one with -m.")
-    arrays, recipe, fingerprint = read_arrays(path, check_matrices)
+    arrays, recipe, fingerprint, verify = read_arrays(path, mapped)
+    if check_matrices:
+        verify()
     for near in folders_near(path, folder):
         try:
-            notes = read_arrays(near.notes(fingerprint))
+            notes = read_arrays(near.notes(fingerprint), mapped)
         except OSError:
             continue
         except W2VError:
@@ -124,7 +126,7 @@ def read_model(
         arrays, recipe = arrays | notes.arrays, notes.recipe
         break
     try:
-        return _checked(_model_of(arrays, recipe))
+        return _checked(replace(_model_of(arrays, recipe), verify=verify))
     except (ValueError, LookupError) as error:
         raise damaged(path, "its arrays do not fit together") from error
 
@@ -146,10 +148,10 @@ def _install(draft: Path, target: Path, folder: WorkFolder | None) -> None:
     try:
         if aside:
             aside.unlink(missing_ok=True)
-            _duplicate(target, aside)
+            duplicate(target, aside)
         draft.replace(target)
     except OSError as error:
-        _duplicate(draft, spare := _free_name(target, "new"))
+        duplicate(draft, spare := free_name(target, "new"))
         raise W2VError(
             f"Cannot write {target}: {error.strerror or error}. "
             f"The new model is whole at {spare}: rename it, or use it with -m."
@@ -164,28 +166,16 @@ def _install(draft: Path, target: Path, folder: WorkFolder | None) -> None:
 
 def _place_for_earlier(draft: Path, target: Path, folder: WorkFolder | None) -> Path | None:
     """A name of its own for a model of other text, and one shared name for earlier tries."""
-    if not target.exists():
+    if not target.exists() or not target.stat().st_size:
         return None
     with suppress(W2VError):
         old, new = (read_model(path, False, folder).recipe for path in (target, draft))
         if old.stage != "train":
             return None
         same_text = None not in old.origins() and old.origins() <= new.origins()
-        if not same_text and digest_of(target) not in (source.digest for source in new.inputs):
-            return _free_name(target, "earlier")
-    return target.with_name(f"{target.name}.previous")
-
-
-def _free_name(path: Path, label: str) -> Path:
-    names = (path.with_name(f"{path.name}.{label}-{number}") for number in count(1))
-    return next(name for name in names if not name.exists())
-
-
-def _duplicate(source: Path, copy: Path) -> None:
-    try:
-        os.link(source, copy)  # Takes neither time nor room.
-    except OSError:
-        shutil.copy2(source, copy)
+        if same_text or digest_of(target) in (source.digest for source in new.inputs):
+            return target.with_name(f"{target.name}.previous")
+    return free_name(target, "earlier")
 
 
 def _arrays_of(model: ModelFile) -> dict[str, Array]:
