@@ -1,8 +1,10 @@
 import bz2
+import csv
 import gzip
 import io
 import lzma
 import pickle
+import re
 import tarfile
 from pathlib import Path
 
@@ -18,6 +20,7 @@ WORDS = ["我们", "是", "学院", "大学生", "中华人民共和国", "2008"
 VECTORS = (np.arange(18, dtype=np.float32).reshape(6, 3) - 7) / 8
 ROWS = "".join(f"{w} {' '.join(map(str, v))}\n" for w, v in zip(WORDS, VECTORS, strict=True))
 TEXT = "6 3\n" + ROWS
+CSV = ROWS.replace(" ", ",")
 
 
 def binary(words=WORDS, vectors=VECTORS, header=b"6 3\n", end=b"\n"):
@@ -71,6 +74,22 @@ FORMS = {
     "exponents": TEXT.replace("0.5", "5E-1").replace("1.25", "+.125e+1"),
     "utf-16": TEXT.encode("utf-16"),
     "gbk": TEXT.encode("gbk"),
+    "bare tsv": ROWS.replace(" ", "\t"),
+    "a tab after the word": re.sub(r"(?m)^(\S+) ", "\\1\t", ROWS),
+    "tabs between the numbers": re.sub(r"(?m)^(\S+)\t", "\\1 ", ROWS.replace(" ", "\t")),
+    "bare csv": CSV,
+    "csv": "word,d0,d1,d2\n" + CSV,
+    "pandas csv": ",0,1,2\n" + CSV,
+    "pandas tsv": ("word,0,1,2\n" + CSV).replace(",", "\t"),
+    "pandas with spaces": " 0 1 2\n" + ROWS,
+    "row numbers": ",word,x,y,z\n" + "".join(map("{},{}\n".format, range(6), CSV.split())),
+    "r": '"V1" "V2" "V3"\n' + re.sub(r"(?m)^(\S+)", '"\\1"', ROWS),
+    "title and empty rows": "Vectors,,,\r\n,,,\r\nword,x,y,z\r\n" + CSV + ",,,\r\n",
+    "decimal commas": "word;x;y;z\n" + CSV.replace(",", ";").replace(".", ","),
+    "csv with cr": ("word,x,y,z\n" + CSV).replace("\n", "\r"),
+    "tsv with cr": ROWS.replace(" ", "\t").replace("\n", "\r"),
+    "all quoted": re.sub(r"\S+", '"\\g<0>"', ROWS).replace(" ", "\t"),
+    "csv in gbk": ("词,x,y,z\n" + CSV).encode("gbk"),
 }
 
 
@@ -95,6 +114,15 @@ def test_a_binary_word_may_be_a_space(end):
     assert imported(binary(words, end=end)).words == words
 
 
+def test_a_tables_words_are_kept_as_they_are():
+    words = ["Web 2.0", ",", '"', "a b", "101"]
+    text = io.StringIO()
+    csv.writer(text).writerows([["word", "x"], *([word, 0.5] for word in words)])
+    assert imported(text.getvalue()).words == words
+    assert imported("".join(f"{word}\t0.5\t1\n" for word in words)).words == words
+    assert imported("101 0.5 1\n205 1 0.5\n").words == ["101", "205"]
+
+
 def test_cut_and_duplicate_words_are_counted(w2v):
     cut = "学院".encode()[:-1]
     data = b"5 1\n" + cut + " 1\n是 2\n是 3\n学 4\n的 5\n".encode()
@@ -110,6 +138,16 @@ FAULTS = {
     "short row": ("2 2\n的 1 2\n是 7\n", "line 3", "1 of the 2"),
     "short first row": ("2 2\n是 7\n的 1 2\n", "line 2"),
     "short row without header": ("的 1 2\n是 7\n", "line 2"),
+    "long row": ("3 2\n的 1 2\n大学 0.5 1 2\n是 3 4\n", "line 3", "more than the 2"),
+    "long row without header": ("的 1 2\n是 3 4\n大学 -1e-05 1 2\n", "line 3", "more than"),
+    "long row of a table": ("的,1,2\n是,3,4\n大学,7,1,2\n", "line 3", "more than the 2"),
+    "empty cell": ("w,x,y\n的,1,2\n是,3,4\n大学,,2\n", "line 4", "1 of the 2"),
+    "empty word": ("w,x,y\n的,1,2\n,3,4\n", "line 3", "no word"),
+    "bad first cell": ("w,x,y\n的,n/a,2\n是,3,4\n了,5,6\n", "line 2", "1 of the 2"),
+    "words last": ("0,1,word\n0.1,0.2,的\n0.3,0.4,是\n", "last column"),
+    "no words": ("0.11\t0.2\t0.3\n0\t0.1\t0.4\n", "has no words"),
+    "no words under names": ("0,1,2\n0.11,0.2,0.3\n0.25,0.1,0.4\n", "has no words"),
+    "a column of counts": ("word,count,d0,d1,d2\n的,90,0.1,0.2,0.3\n", "`count`"),
     "not a number": ("2 2\n的 1 2\n是 7 1.2.3\n", "line 3"),
     "count too high": ("7 3\n" + ROWS, "promises 7", "holds 6"),
     "count too low": ("5 3\n" + ROWS, "promises 5", "holds 6"),

@@ -13,7 +13,7 @@ from w2v_cli.reading import BLOCK_BYTES, check_inputs, detect_encoding, open_sou
 from w2v_cli.recipe import Input, Recipe, read_recipe
 from w2v_cli.report import log, progress
 from w2v_cli.settings import check_positive
-from w2v_cli.vectors.layout import Layout, is_text
+from w2v_cli.vectors.layout import Layout, is_number, is_text
 from w2v_cli.vectors.model import Model, load
 from w2v_cli.vectors.model_file import ModelFile, whole_model, write_model
 from w2v_cli.vectors.vector_rows import read_rows
@@ -28,7 +28,7 @@ def import_vectors(
     encoding: str | None = None,
     dir: AnyPath | None = None,
 ) -> Model:
-    """Convert word2vec text or binary, GloVe or fastText `.vec`, compressed or not.
+    """Convert word2vec text or binary, GloVe, fastText `.vec` or a table, compressed or not.
 
     `limit` keeps the first rows only. The vectors pass through the disk, not through memory.
     """
@@ -68,6 +68,8 @@ def _spool_rows(path: Path, spool: BinaryIO, limit: int | None) -> tuple[Layout,
     with progress("import", total, "B") as bar, open_source(path, 0, bar.update) as source:
         layout, blocks = read_rows(source, limit)
         for found, vectors in blocks:
+            if not words and layout.promised is None:
+                _check_labelled(found, source.name)
             words += found
             spool.write(vectors.tobytes())
     promised = len(words) if layout.promised is None else layout.promised
@@ -77,6 +79,16 @@ def _spool_rows(path: Path, spool: BinaryIO, limit: int | None) -> tuple[Layout,
             f"{len(words):,}. Download it again, or mend its first line."
         )
     return layout, words
+
+
+def _check_labelled(words: list[bytes], name: str) -> None:
+    """Whole numbers may be ids, but a first column of fractions belongs to the vectors."""
+    numbers = [word.replace(b",", b".") for word in words]
+    if all(map(is_number, numbers)) and any(b"." in number for number in numbers):
+        raise W2VError(
+            f"{name} has no words: its rows hold only numbers. Put each row's word before them. "
+            "For an Embedding Projector file, the words are in its metadata file."
+        )
 
 
 def _kept_rows(spool: Path, dim: int, kept: list[int]) -> Array:

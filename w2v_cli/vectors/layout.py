@@ -10,7 +10,7 @@ from w2v_cli.errors import W2VError
 
 MOST_DIMENSIONS = 65_536
 MOST_BYTES = 10**12
-FORMS = "w2v imports word2vec text and binary files, GloVe files and fastText .vec files."
+FORMS = "w2v imports word2vec text and binary files, GloVe and fastText .vec files, CSV and TSV."
 
 _HEADER = re.compile(rb"\s*(\d{1,30})[ \t]+(\d{1,30})[ \t]*\r?(?:\n|\Z)")
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")

@@ -43,7 +43,7 @@ def read_question_set(path: Path, encoding: str | None = None) -> QuestionSet:
     marks = ":" if any(row[0].startswith(":") for row in table if row) else ":#"
     kinds = Counter(filter(None, map(_kind, table)))
     if 3 * kinds.total() <= sum(len(row) > 2 and row[0][0] not in ":#" for row in table):
-        raise W2VError(f"{path} is not a test set. Each line should hold {_FORMS}.")
+        raise W2VError(f"{path} is not a test set. Each line should hold only {_FORMS}.")
     kind = kinds.most_common(1)[0][0]
     sections: dict[str, list[list[str]]] = {}
     section = ""
