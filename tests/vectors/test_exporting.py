@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from tests.vectors.helpers import MODEL, model_of, random_model, refused, saved, school
+from w2v_cli.errors import W2VError
 from w2v_cli.vectors import exporting
 from w2v_cli.vectors.exporting import export_vectors
 from w2v_cli.vectors.importing import import_vectors
@@ -122,3 +123,14 @@ def test_one_long_word_does_not_swell_an_npz_file():
 def test_an_exports_recipe_holds_no_word_that_it_leaves_out():
     export_vectors(saved(school()), "v.txt", limit=3)
     assert "学的" not in Path("v.txt.recipe.json").read_text("utf-8")
+
+
+@pytest.mark.parametrize("output", ["copy.w2v", "copy.txt"])
+def test_a_flipped_bit_is_not_copied(w2v, model, output):
+    data = bytearray(MODEL.read_bytes())
+    data[data.index(model.vectors[7].tobytes()) + 3] ^= 0x80  # A sign, so the length is the same.
+    Path("flipped.w2v").write_bytes(data)
+    refused(w2v("export", "-m", "flipped.w2v", "-o", output), "damaged")
+    with pytest.raises(W2VError, match="damaged"):
+        load("flipped.w2v").save("copy.w2v")
+    assert not list(Path().glob("copy*"))

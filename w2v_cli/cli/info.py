@@ -78,9 +78,7 @@ def _read_as(model: "Model", text: str) -> str | None:
 
 
 def _describe_model(model: "Model", as_json: bool) -> None:
-    from w2v_cli.vectors.model_file import read_model
-
-    read_model(model.path)  # Checks every byte, which queries have no time for.
+    model.file.verify()  # Checks every byte, which queries have no time for.
     facts = {
         "file": str(model.path),
         "bytes": model.path.stat().st_size,

@@ -39,7 +39,7 @@ def export_vectors(
     format = format or format_for(path)
     _check_options(path, format, limit, quantize)
     size = min(limit or len(model), len(model))
-    model.matrix.check_rows(slice(size))
+    model.file.verify()  # Or damage would pass into a copy whose checksums vouch for it.
     recipe = Recipe(
         "export",
         {"format": format, "limit": limit, "quantize": quantize},

@@ -237,7 +237,7 @@ class Model:
         return sorted(map(Neighbour, words, scores), key=lambda item: item.score)
 
     def save(self, path: AnyPath) -> None:
-        self.matrix.check_rows(slice(None))
+        self.file.verify()
         with whole_model(Path(path), folder=self.folder) as draft:
             write_model(draft, self.file, self.folder)
 
