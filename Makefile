@@ -11,6 +11,11 @@ demo: $(VENV)/with-demo
 	$(BIN)/w2v run examples/zhwiki-sample.xml w2v-data/demo/text.txt $(DEMO)
 	$(BIN)/w2v similar 学院 $(DEMO)
 	$(BIN)/w2v analogy 巴黎 法国 英国 --topn 5 $(DEMO)
+	@echo
+	@echo "Next, from this folder, try:"
+	@echo "  $(BIN)/w2v similar 酒店 $(DEMO)"
+	@echo "  $(BIN)/w2v plot 学院 银行 足球 --neighbours 6 -o map.html $(DEMO)"
+	@echo "  $(BIN)/w2v explore --open $(DEMO)"
 
 test: $(VENV)/with-$(TEST_EXTRAS)
 	$(BIN)/python -m pytest

@@ -4,12 +4,14 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlencode
 
+import numpy as np
 import pytest
 
-from tests.views.helpers import ODD_WORDS, overlaps
+from tests.views.helpers import ODD_WORDS, overlaps, save_model
 
 playwright = pytest.importorskip("playwright.sync_api", reason="needs playwright (the dev extra)")
 expect = playwright.expect
@@ -26,14 +28,20 @@ LABEL_BOXES = """labels => labels.map(label => {
 })"""
 
 
-@pytest.fixture(scope="module")
-def address(model_path):
+@contextmanager
+def exploring(model_path):
     command = [sys.executable, "-m", "w2v_cli", "explore", "-m", model_path, "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
             yield process.stdout.readline().strip()
         finally:
             process.terminate()
+
+
+@pytest.fixture(scope="module")
+def address(model_path):
+    with exploring(model_path) as address:
+        yield address
 
 
 @pytest.fixture(scope="module")
@@ -156,7 +164,84 @@ def test_pages_fit_the_window_and_labels_do_not_overlap(page, width):
 def test_a_saved_plot_follows_the_dark_setting(page, w2v, model_path):
     assert w2v("plot", "-m", model_path, "数学", "wow", "-n", 9, "-o", "map.html").code == 0
     page.goto(Path("map.html").resolve().as_uri())
-    assert not overlaps(page.locator("text").evaluate_all(LABEL_BOXES))
+    assert not overlaps(page.locator("text:visible").evaluate_all(LABEL_BOXES))
     expect(page.locator("text").first).to_have_css("fill", "rgb(29, 95, 196)")
     page.emulate_media(color_scheme="dark")
     expect(page.locator("text").first).to_have_css("fill", "rgb(125, 177, 255)")
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "cursor", "expected"),
+    [
+        ("/map", "数 音乐 wow", 1, "数学家 音乐 wow"),
+        ("/map", "音乐，数", 4, "音乐，数学家 "),
+        ("/", "音乐 - 数", 6, "音乐 - 数学家"),
+        ("/", "音乐-数+wow", 4, "音乐-数学家+wow"),
+        ("/", "数 - covid-", 10, "数 - covid-19"),
+    ],
+)
+def test_a_suggestion_completes_the_word_at_the_cursor(page, path, text, cursor, expected):
+    page.goto(path)
+    box = page.get_by_role("combobox")
+    box.evaluate(
+        "(box, [text, at]) => { box.value = text; box.setSelectionRange(at, at) }",
+        [text[: cursor - 1] + text[cursor:], cursor - 1],
+    )
+    page.keyboard.insert_text(text[cursor - 1])
+    page.evaluate("addEventListener('submit', event => { event.preventDefault(); sent = true })")
+    page.get_by_role("option").last.click()
+    expect(box).to_have_value(expected)
+    assert not page.evaluate("window.sent")
+
+
+def out_of_view(page, selector):
+    """The shapes that reach past a side of the window."""
+    boxes = page.locator(f"{selector}:visible").evaluate_all(
+        "shapes => shapes.map(shape => shape.getBoundingClientRect())"
+    )
+    assert boxes
+    return [box for box in boxes if box["left"] < 0 or box["right"] > page.viewport_size["width"]]
+
+
+@pytest.fixture
+def many_words():
+    vectors = np.random.default_rng(1).normal(size=(600, 8))
+    words = [f"很长很长的词语{number}" for number in range(len(vectors))]
+    return save_model(Path("many.w2v").resolve(), dict(zip(words, vectors, strict=True))), words
+
+
+@pytest.mark.parametrize("width", [390, 1280])
+def test_large_maps_and_suggestions_stay_in_view(browser, w2v, many_words, width):
+    path, words = many_words
+    with exploring(path) as address, browser.new_page(base_url=address) as page:
+        page.set_viewport_size({"width": width, "height": 800})
+        page.goto(f"/?q={words[0]}&topn=500")
+        assert not out_of_view(page, ".map :is(circle, text)")
+        expect(page.locator(".map text:visible").first).to_have_text(words[0])
+        last = page.locator(".list a").last
+        last.hover()
+        expect(page.locator(".map .lit text:visible")).to_have_text(last.inner_text())
+
+        page.goto("/analogy")
+        for name in "ABC":
+            page.get_by_role("combobox", name=name, exact=True).fill("很")
+            expect(page.get_by_role("option", name="很")).to_have_count(8)
+            assert not out_of_view(page, "[role=listbox]")
+
+        assert w2v("plot", "-m", path, *words[:5], "-n", 20, "-o", "map.html").code == 0
+        page.goto(Path("map.html").resolve().as_uri())
+        assert not out_of_view(page, ":is(circle, text)")
+        page.get_by_label("Actual size").check()
+        assert page.locator("text:visible").count() > page.locator("circle:visible").count()
+
+
+def test_the_server_outlives_a_copy_over_its_model(browser, many_words, model_path):
+    path, words = many_words
+    with exploring(path) as address, browser.new_page(base_url=address) as page:
+        assert page.goto(f"/?q={words[-1]}").ok
+        path.write_bytes(b"")  # As `cp` begins.
+        assert page.reload().ok
+        expect(page.get_by_role("status")).to_contain_text("the earlier model")
+        shutil.copyfile(model_path, path)
+        assert page.goto("/?q=数学").ok
+        expect(page.get_by_role("status")).to_have_count(0)

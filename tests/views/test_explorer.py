@@ -2,6 +2,7 @@ import html
 import re
 import socket
 from pathlib import Path
+from urllib.parse import urlencode
 
 import numpy as np
 import pytest
@@ -112,3 +113,28 @@ def test_a_port_in_use(w2v, model_path, monkeypatch):
 
 def test_a_port_out_of_range(w2v, model_path):
     assert "--port must be" in w2v("explore", "-m", model_path, "--port", 70000).err
+
+
+def test_a_retrained_model_is_served():
+    path = save_model(Path("m.w2v"), {"旧": [1, 0], "老": [1, 1]})
+    client = create_app(load(path)).test_client()
+    assert client.get("/?q=新").status_code == 404
+    save_model(Path("draft"), {"新": [1, 0], "鲜": [1, 1]}).replace(path)
+    assert listed(client.get("/?q=新")) == [("鲜", "0.707")]
+    assert client.get("/suggest?q=鲜").json[0]["word"] == "鲜"
+
+
+def test_near_spellings_are_links_wherever_a_word_is_missing(get):
+    features = Features("图\n书\n官\n".encode(), np.ones((3, 2), np.float32))
+    model = load(save_model(Path("m.w2v"), {"图书馆": [1, 1], "音乐": [1, -1]}, features=features))
+    page = create_app(model).test_client().get("/?q=图书官").text
+    assert f'href="/?{urlencode({"q": "图书馆"})}">图书馆</a>\n  </p>' in page
+    assert 'href="/map?words=wow%2Cmammal"' in get("/map", words="wow,mammel").text
+    assert 'href="/?q=wow%2Bmammal"' in get("/", q="wow+mammel").text
+
+
+@pytest.mark.parametrize("words", ["王子 - 男 + 女 公主", "王子 -男 +女，公主", "王子-男+女 公主"])
+def test_the_map_takes_expressions(get, words):
+    page = get("/map", words=words).text
+    assert page.count("<circle") == 2 * 2  # Two points in each layout.
+    assert ("as 王子 - 男 + 女." in page) == (" - " not in words)

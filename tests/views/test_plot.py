@@ -59,7 +59,7 @@ def figures(fonts, monkeypatch):
 
 
 def labels_in(path):
-    page = Path(path).read_text("utf-8")
+    page = Path(path).read_text("utf-8").partition('<div class="narrow">')[0]
     return [html.unescape(text) for text in re.findall("<text[^>]*>([^<]*)</text>", page)]
 
 
@@ -195,3 +195,15 @@ def test_loss_has_a_curve_for_each_member(w2v, trained):
 def test_loss_as_an_image(w2v, trained, fonts):
     assert w2v("plot", "--loss", "-m", trained[0]).code == 0
     assert Path("w2v-data/loss.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_an_expression_needs_no_quotes(plot):
+    drawn = plot("王子", "-", "男", "+", "女", "公主", "-o", "map.html", "--json").json
+    assert [point["word"] for point in drawn["points"]] == ["王子 - 男 + 女", "公主"]
+
+
+@pytest.mark.parametrize("kind", ["png", "svg", "pdf", "html"])
+def test_a_plot_replaces_an_earlier_plot(plot, fonts, kind):
+    for _ in range(2):
+        assert plot("wow", "mammal", "-o", f"map.{kind}").code == 0
+    assert [path.name for path in Path().glob("map*")] == [f"map.{kind}"]

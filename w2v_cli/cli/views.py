@@ -86,15 +86,16 @@ def explore(
     """
     import webbrowser
 
+    from w2v_cli.views.explorer import create_app
     from w2v_cli.views.server import serve
 
-    model = open_model(folder, model_file, member)
+    app = create_app(open_model(folder, model_file, member))
 
     def announce(address: str) -> None:
-        log.info("Exploring %s. Press Ctrl-C to stop.", model.path)
+        log.info("Exploring %s. Press Ctrl-C to stop.", model_file or folder.model)
         print(address, flush=True)
         if open_page:
             # A browser in the terminal returns only when it is closed, and needs us to answer.
             Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
-    serve(model, port, announce)
+    serve(app, port, announce)

@@ -122,13 +122,14 @@ class Lexicon:
             reason, parts = "split", found
         else:
             reason = "unseen" if self._file.knows_rare_words else "absent"
+        notes_lost = self._file.rare is None and self._file.recipe.stage == "train"
         return Absence(
             word,
             reason,
             occurrences,
             parts,
             [],
-            self._file.rare is None and bool(self._file.members),
+            notes_lost,
         )
 
     def with_suggestions(self, absence: Absence) -> Absence:

@@ -9,11 +9,18 @@ from typing import Any
 from flask import Flask, Response, jsonify, request
 
 from w2v_cli.errors import W2VError
-from w2v_cli.vectors.expressions import DEFAULT_METHOD
-from w2v_cli.vectors.lexicon import UnknownWord
+from w2v_cli.vectors.expressions import (
+    DEFAULT_METHOD,
+    SIGNS,
+    expressions_among,
+    guessed_reading,
+    signed_words,
+)
+from w2v_cli.vectors.lexicon import Absence, UnknownWord
 from w2v_cli.vectors.model import Model, Neighbour
-from w2v_cli.views.map_picture import draw_map
+from w2v_cli.views.map_picture import NARROW, draw_map
 from w2v_cli.views.pages import PageWriter, render
+from w2v_cli.views.watching import WatchedModel
 from w2v_cli.views.word_map import WordMap, anchor_for, map_analogy, map_anchors, map_words
 
 MOST_NEIGHBOURS = 500
@@ -22,9 +29,9 @@ LONGEST_QUERY = 10_000
 _SUGGESTIONS = 8
 _EXAMPLES = 24
 _ANSWERS_ON_THE_MAP = 5
-_LAYOUTS = {"wide": (720, 560), "narrow": (340, 460)}
-# A map that had to grow by more than this scrolls, since shrunk to fit it could not be read.
-_MOST_SHRINKING = 1.3
+_LAYOUTS = {"wide": (720, 560), "narrow": NARROW}
+_WORD_BOXES = ("q", "a", "b", "c", "words")
+_COMMAS = ",，、"
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
     # Or another site could tell from an error whether the model holds a word.
@@ -36,14 +43,23 @@ _HEADERS = {
 
 
 @dataclass(frozen=True)
+class Notice:
+    text: str
+    respellings: dict[str, dict[str, str]] = field(default_factory=dict)
+    """Each near spelling, with the query that has it in place of the missing word."""
+
+
+@dataclass(frozen=True)
 class Result:
     title: str
     word_map: WordMap
     neighbours: list[Neighbour] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
 
 
-def create_app(model: Model) -> Flask:
+def create_app(first: Model) -> Flask:
+    """Serves whichever model is at `first.path` when a request comes."""
+    watched = WatchedModel(first)
     # The Windows registry may call these plain text, which a browser then refuses.
     mimetypes.add_type("text/javascript", ".js")
     mimetypes.add_type("text/css", ".css")
@@ -53,18 +69,19 @@ def create_app(model: Model) -> Flask:
 
     @app.get("/")
     def similar() -> tuple[str, int]:
-        return _page(model, "similar", _similar)
+        return _page(watched, "similar", _similar)
 
     @app.get("/analogy")
     def analogy() -> tuple[str, int]:
-        return _page(model, "analogy", _analogy)
+        return _page(watched, "analogy", _analogy)
 
     @app.get("/map")
     def map_() -> tuple[str, int]:
-        return _page(model, "map", _map)
+        return _page(watched, "map", _map)
 
     @app.get("/suggest")
     def suggest() -> Response:
+        model, _ = watched.current()
         prefix = request.args.get("q", "")
         words = model.suggest(prefix, _SUGGESTIONS) if 0 < len(prefix) <= LONGEST_QUERY else []
         return jsonify([{"word": word, "count": model.count(word)} for word in words])
@@ -81,8 +98,11 @@ def create_app(model: Model) -> Flask:
     return app
 
 
-def _page(model: Model, view: str, answer: Callable[[Model], Result | None]) -> tuple[str, int]:
-    shown: dict[str, Any] = {"result": None, "pictures": {}, "problem": None, "respellings": {}}
+def _page(
+    watched: WatchedModel, view: str, answer: Callable[[Model], Result | None]
+) -> tuple[str, int]:
+    model, trouble = watched.current()
+    shown: dict[str, Any] = {"result": None, "pictures": {}, "problem": None, "trouble": trouble}
     status = 200
     try:
         shown["result"] = result = answer(model)
@@ -90,21 +110,13 @@ def _page(model: Model, view: str, answer: Callable[[Model], Result | None]) -> 
             shown["examples"] = _examples(model)
         elif result.word_map.points:
             shown["pictures"] = {
-                layout: draw_map(result.word_map, PageWriter.measure, *size)
+                layout: draw_map(result.word_map, PageWriter.measure, *size, fit=True)
                 for layout, size in _LAYOUTS.items()
             }
-            shown["crowded"] = [
-                layout
-                for layout, picture in shown["pictures"].items()
-                if picture.width > _LAYOUTS[layout][0] * _MOST_SHRINKING
-            ]
     except UnknownWord as error:
-        status, shown["problem"] = 404, str(error.absence._replace(suggestions=[]))
-        shown["respellings"] = {
-            word: _respelled(error.absence.word, word) for word in error.absence.suggestions
-        }
+        status, shown["problem"] = 404, _missing(error.absence)
     except W2VError as error:
-        status, shown["problem"] = 400, str(error)
+        status, shown["problem"] = 400, Notice(str(error))
     asked = request.args.to_dict()
     page = render(f"{view}.html", view=view, model=model, asked=asked, path=request.path, **shown)
     return page, status
@@ -117,8 +129,9 @@ def _similar(model: Model) -> Result | None:
     [found] = model.most_similar_batch([anchor.query], topn=_number("topn", 20, least=1))
     word_map = map_anchors(model, [anchor._replace(neighbours=found)])
     points = [point._replace(group=int(point.asked)) for point in word_map.points]
-    notes = _composed(model, [entry.word for entry in anchor.query.entries])
-    return Result(anchor.word, replace(word_map, points=points), found, notes)
+    notices = _reading(text, anchor.query.read_as)
+    notices += _composed(model, [entry.word for entry in anchor.query.entries])
+    return Result(anchor.word, replace(word_map, points=points), found, notices)
 
 
 def _analogy(model: Model) -> Result | None:
@@ -134,17 +147,30 @@ def _analogy(model: Model) -> Result | None:
 
 
 def _map(model: Model) -> Result | None:
-    words = [
-        word
-        for chunk in _typed(model, "words").split()
-        for word in ([chunk] if chunk in model else re.findall("[^,，、]+", chunk))
-    ]
-    if not words:
+    if not (texts := _listed(model, _typed(model, "words"))):
         return None
     neighbours = _number("neighbours", 0, least=0)
-    word_map = map_words(model, words, neighbours, arrows="arrows" in request.args)
-    notes = [f"Left out: {reason}" for reason in word_map.left_out.values()]
-    return Result(" ".join(words), word_map, notes=notes)
+    word_map = map_words(model, texts, neighbours, arrows="arrows" in request.args)
+    notices = []
+    for text in dict.fromkeys(texts):
+        terms = signed_words(text, model.__contains__)
+        notices += _reading(text, guessed_reading(text, terms))
+        if text in word_map.left_out:
+            absence = next(filter(None, (model.why_missing(word) for _, word in terms)), None)
+            notice = _missing(absence) if absence else Notice(word_map.left_out[text])
+            notices.append(replace(notice, text=f"Left out: {notice.text}"))
+    return Result(" ".join(texts), word_map, notices=notices)
+
+
+def _listed(model: Model, text: str) -> list[str]:
+    """The words and expressions in a box, parted by spaces or commas."""
+    chunks = [
+        word
+        for chunk in text.split()
+        for word in ([chunk] if chunk in model else re.findall(f"[^{_COMMAS}]+", chunk))
+    ]
+    # A box has no quotes, so a lone sign is a sign even if the model holds it as a word.
+    return expressions_among(chunks, lambda chunk: chunk not in SIGNS and chunk in model)
 
 
 def _typed(model: Model, name: str) -> str:
@@ -163,16 +189,29 @@ def _number(name: str, default: int, least: int) -> int:
     return value
 
 
-def _composed(model: Model, words: list[str]) -> list[str]:
-    absences = filter(None, map(model.why_missing, words))
-    return [f"{absence} Its vector is composed from its characters." for absence in absences]
+def _reading(text: str, read_as: str | None) -> list[Notice]:
+    return [Notice(f"Reading {text} as {read_as}.")] if read_as else []
+
+
+def _composed(model: Model, words: list[str]) -> list[Notice]:
+    return [
+        _missing(absence, f" Its vector is composed from {entry.source}.")
+        for word in dict.fromkeys(words)
+        if (absence := model.why_missing(word)) and (entry := model.find(word))
+    ]
+
+
+def _missing(absence: Absence, outcome: str = "") -> Notice:
+    respellings = {word: _respelled(absence.word, word) for word in absence.suggestions}
+    return Notice(f"{absence._replace(suggestions=[])}{outcome}", respellings)
 
 
 def _respelled(wrong: str, right: str) -> dict[str, str]:
     """The query that was asked, with one word put right."""
-    whole_word = re.compile(rf"(?<!\S){re.escape(wrong)}(?!\S)")
+    letter = rf"[^\s{_COMMAS}{re.escape(''.join(SIGNS))}]"
+    whole_word = re.compile(f"(?<!{letter}){re.escape(wrong)}(?!{letter})")
     return {
-        name: whole_word.sub(lambda _: right, text) if name in ("q", "a", "b", "c") else text
+        name: whole_word.sub(lambda _: right, text) if name in _WORD_BOXES else text
         for name, text in request.args.items()
     }
 

@@ -13,6 +13,7 @@ from matplotlib.textpath import text_to_path
 
 from w2v_cli.alphabets import HANGUL
 from w2v_cli.errors import W2VError
+from w2v_cli.files import SIGNATURE
 from w2v_cli.report import log
 from w2v_cli.views.fonts import choose_families, font_advice
 from w2v_cli.views.picture import Picture
@@ -48,9 +49,10 @@ class Painter:
         return width / size
 
     def write(self, picture: Picture, stream: BinaryIO, kind: str) -> None:
+        maker = "Software" if kind == "png" else "Creator"
         # The user's matplotlibrc could send the labels through TeX, or crop the sheet.
         with style.context("default"):
-            self._figure(picture).savefig(stream, format=kind)
+            self._figure(picture).savefig(stream, format=kind, metadata={maker: SIGNATURE})
 
     def _figure(self, picture: Picture) -> Figure:
         scale = min(_PNG_SCALE, _LONGEST_PNG_SIDE / max(picture.width, picture.height))

@@ -1,6 +1,9 @@
 """A word map laid out as dots, arrows and labels."""
 
+import itertools
 import math
+from collections import defaultdict
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -10,15 +13,19 @@ from w2v_cli.views.picture import Align, Dot, Line, Measure, Picture, Place, Tex
 from w2v_cli.views.theme import group_colour
 from w2v_cli.views.word_map import Point, WordMap
 
+NARROW = 340, 460
+
 _LONGEST_LABEL = 40
 _ASKED_SIZE, _NEIGHBOUR_SIZE, _CAPTION_SIZE = 18, 13, 11
 _ASKED_RADIUS, _NEIGHBOUR_RADIUS = 5.0, 2.8
 _LINE_HEIGHT = 1.25
 _PADDING = 3
 _MARGIN = 44
-_CAPTION_ROOM = 26
+_CAPTION_LINE, _CAPTION_MARGIN = 17, 9
 # Labels that fill more of the sheet than this end up far from their dots.
 _FULLEST = 0.16
+# Shrunk by more than this to fit a page, labels could not be read.
+_MOST_GROWTH = 1.3
 _LEADER_FROM = 7
 _ARROW_HEAD, _ARROW_ANGLE = 10, 0.42
 
@@ -28,18 +35,37 @@ def label_of(word: str) -> str:
     return text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1] + "…"
 
 
-def draw_map(word_map: WordMap, measure: Measure, width: int = 880, height: int = 640) -> Picture:
-    """The picture grows past the given size if its labels need more room."""
+def draw_map(
+    word_map: WordMap, measure: Measure, width: int = 880, height: int = 640, fit: bool = False
+) -> Picture:
+    """The picture grows past the given size if its labels need more room.
+
+    With `fit`, it grows only while it could be read at that size, and then labels fewer words.
+    """
     texts = [_label(point) for point in word_map.points]
     sizes = [(measure(t.text) * t.size + 2 * _PADDING, _LINE_HEIGHT * t.size) for t in texts]
-    filled = sum(across * down for across, down in sizes) / (width * height)
-    scale = max(1.0, math.sqrt(filled / _FULLEST))
-    while not (picture := _try(word_map, texts, sizes, int(width * scale), int(height * scale))):
+    order = _foremost_first(word_map.points)
+    filled = np.cumsum([math.prod(sizes[index]) for index in order]) / (width * height * _FULLEST)
+    count = max(1, int(filled.searchsorted(_MOST_GROWTH**2))) if fit else len(order)
+    labelled = {index: sizes[index] for index in order[:count]}
+    scale = max(1.0, math.sqrt(filled[count - 1]))
+    while not (picture := _try(word_map, texts, labelled, int(width * scale), int(height * scale))):
         scale *= 1.25
-    caption = f"PCA: the two axes keep {word_map.variance_kept:.0%} of the variance"
-    picture.height += _CAPTION_ROOM
-    picture.texts.append(Text(14, picture.height - 16, caption, _CAPTION_SIZE, "muted"))
+    captions = [f"PCA: the two axes keep {word_map.variance_kept:.0%} of the variance"]
+    if picture.unlabelled:
+        captions.insert(0, f"{count:,} of {len(order):,} labels fit. Point at a dot for its word.")
+    for caption in captions:
+        picture.texts.append(Text(14, picture.height + 10, caption, _CAPTION_SIZE, "muted"))
+        picture.height += _CAPTION_LINE
+    picture.height += _CAPTION_MARGIN
     return picture
+
+
+def _foremost_first(points: list[Point]) -> list[int]:
+    """The words asked for, then each group's nearest neighbour, then each one's second."""
+    turns: defaultdict[int, Iterator[int]] = defaultdict(itertools.count)
+    ranks = [-1 if point.asked else next(turns[point.group]) for point in points]
+    return sorted(range(len(points)), key=ranks.__getitem__)
 
 
 def _label(point: Point) -> Text:
@@ -49,7 +75,7 @@ def _label(point: Point) -> Text:
 
 
 def _try(
-    word_map: WordMap, texts: list[Text], sizes: list[Place], width: int, height: int
+    word_map: WordMap, texts: list[Text], sizes: dict[int, Place], width: int, height: int
 ) -> Picture | None:
     points = word_map.points
     asked = [label_of(point.word) for point in points if point.asked]
@@ -64,6 +90,9 @@ def _try(
     placed = {}
     for index in _hardest_first(points, picture.dots):
         dot = picture.dots[index]
+        if index not in sizes:
+            picture.unlabelled.append((dot, _above(texts[index], dot, width)))
+            continue
         if not (box := sheet.claim(dot, *sizes[index])):
             return None
         placed[index] = _in_box(texts[index], box, dot)
@@ -71,7 +100,7 @@ def _try(
         if math.dist(*leader) > dot.radius + _LEADER_FROM:
             picture.lines.append(Line(leader, dot.colour, 0.7, opacity=0.55))
             sheet.avoid(leader)
-    picture.texts = [placed[index] for index in range(len(points))]
+    picture.texts = [placed[index] for index in sorted(placed)]
     return picture
 
 
@@ -104,6 +133,13 @@ def _in_box(text: Text, box: Box, dot: Dot) -> Text:
     }
     align = min(sides, key=lambda side: abs(sides[side] - dot.x))
     return text._replace(x=sides[align], y=(box.top + box.bottom) / 2, align=align)
+
+
+def _above(text: Text, dot: Dot, width: int) -> Text:
+    """Reaching toward the middle of the sheet, whatever it covers."""
+    return text._replace(
+        x=dot.x, y=dot.y - text.size, align="start" if dot.x < width / 2 else "end"
+    )
 
 
 def _arrow(start: Dot, end: Dot) -> list[Line]:

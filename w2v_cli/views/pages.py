@@ -5,6 +5,7 @@ from typing import Any, BinaryIO
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from w2v_cli.files import SIGNATURE
 from w2v_cli.report import printable
 from w2v_cli.views.map_picture import label_of
 from w2v_cli.views.picture import Picture
@@ -33,7 +34,7 @@ class PageWriter:
         return sum(map(_widest, text))
 
     def write(self, picture: Picture, stream: BinaryIO, kind: str) -> None:
-        stream.write(render("plot.html", picture=picture).encode())
+        stream.write(render("plot.html", picture=picture, maker=SIGNATURE).encode())
 
 
 def _widest(character: str) -> float:

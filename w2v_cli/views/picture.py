@@ -54,3 +54,7 @@ class Picture:
     lines: list[Line] = field(default_factory=list)
     dots: list[Dot] = field(default_factory=list)
     texts: list[Text] = field(default_factory=list)
+    unlabelled: list[tuple[Dot, Text]] = field(default_factory=list)
+    """Dots whose labels had no room. A page shows each when its dot is pointed at."""
+    narrow: "Picture | None" = None
+    """The same, laid out for a phone."""

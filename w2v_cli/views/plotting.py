@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING
 from w2v_cli.errors import W2VError, import_extra
 from w2v_cli.files import AnyPath, whole_file
 from w2v_cli.report import log, printable
+from w2v_cli.vectors.expressions import expressions_among
 from w2v_cli.vectors.model import Model
 from w2v_cli.views.loss_picture import draw_losses
-from w2v_cli.views.map_picture import draw_map, label_of
+from w2v_cli.views.map_picture import NARROW, draw_map, label_of
 from w2v_cli.views.picture import Picture
 from w2v_cli.views.word_map import WordMap, map_analogy, map_words
 
@@ -40,7 +41,7 @@ def plot(
     """
     path = Path(output)
     kind = _kind_of(path)
-    words = [words] if isinstance(words, str) else list(words)
+    words = [words] if isinstance(words, str) else expressions_among(words, model.__contains__)
     if not analogy:
         word_map = map_words(model, words, neighbours, arrows)
     elif len(words) == 3:
@@ -57,7 +58,10 @@ def plot(
     asked = [label_of(point.word) for point in word_map.points if point.asked]
     others = [label_of(point.word) for point in word_map.points if not point.asked]
     writer = _writer(kind, asked, others, font)
-    _save(draw_map(word_map, writer.measure), writer, path, model)
+    picture = draw_map(word_map, writer.measure)
+    if kind == "html":
+        picture.narrow = draw_map(word_map, writer.measure, *NARROW, fit=True)
+    _save(picture, writer, path, model)
     return word_map
 
 

@@ -5,23 +5,21 @@ import os
 import socket
 from collections.abc import Callable
 
+from flask import Flask
 from waitress.server import create_server
 
 from w2v_cli.errors import W2VError
-from w2v_cli.vectors.model import Model
-from w2v_cli.views.explorer import create_app
 
 LOOPBACK = "127.0.0.1"
 USUAL_PORT = 8642
 
 
-def serve(model: Model, port: int | None, on_ready: Callable[[str], None]) -> None:
+def serve(app: Flask, port: int | None, on_ready: Callable[[str], None]) -> None:
     """Runs until Ctrl-C. With no `port`, takes the usual one, or any if that is in use."""
     # It warns whenever a request waits its turn, as happens to anyone who types fast.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     with listen(port) as listener:
-        model.suggest("词")  # Loads the segmenter, which the first key pressed should not wait for.
-        server = create_server(create_app(model), sockets=[listener])
+        server = create_server(app, sockets=[listener])
         on_ready(f"http://{LOOPBACK}:{listener.getsockname()[1]}/")
         server.run()
 

@@ -2,9 +2,19 @@
 
 const STEPS = { ArrowDown: 1, ArrowUp: -1 };
 
+// Commas and signs part words, but not those of 1,000, covid-19 and c++.
+const WORD = /(?:[^\s,，、+＋−－-]|(?<=\d),(?=\d)|(?<=\w[+-]*)[+-](?![^\x00-\x7f]))+/g;
+
+function wordAtCursor({ value, selectionStart: cursor, dataset }) {
+  if (!("several" in dataset)) return { before: "", word: value, after: "" };
+  const reaches = ({ index, 0: word }) => index <= cursor && cursor <= index + word.length;
+  const { index, 0: word } = [...value.matchAll(WORD)].find(reaches) ?? { index: cursor, 0: "" };
+  return { before: value.slice(0, index), word, after: value.slice(index + word.length) };
+}
+
 function offerSuggestions(input) {
   const list = document.getElementById(input.getAttribute("aria-controls"));
-  const lastWord = "several" in input.dataset ? /\S*$/ : /^.*$/;
+  let typed = wordAtCursor(input);
   let latest = 0;
   let chosen = -1;
 
@@ -37,19 +47,23 @@ function offerSuggestions(input) {
   }
 
   function accept(word) {
-    // Through a function, since `$` in a replacement string has a meaning.
-    input.value = input.value.replace(lastWord, () => word);
+    const { before, after } = typed;
+    const listsWords = input.name === "words";
+    const upToCursor = before + word + (listsWords && !after ? " " : "");
+    input.value = upToCursor + after;
+    input.setSelectionRange(upToCursor.length, upToCursor.length);
     close();
     const empty = input.form.querySelector("[role=combobox]:invalid");
     if (empty) empty.focus();
-    else if (input.name === "words") input.value += " ";
-    else input.form.requestSubmit();
+    // Only its writer knows when a list or an expression is finished.
+    else if (!listsWords && input.value.trim() === word.trim()) input.form.requestSubmit();
   }
 
   async function ask() {
     const turn = ++latest;
     choose(-1);
-    const query = new URLSearchParams({ q: input.value.match(lastWord)[0] });
+    typed = wordAtCursor(input);
+    const query = new URLSearchParams({ q: typed.word });
     const suggestions = await fetch(`/suggest?${query}`)
       .then((response) => response.json())
       .catch(() => []);
