@@ -14,7 +14,7 @@ demo: $(VENV)/with-demo
 	@echo
 	@echo "Next, from this folder, try:"
 	@echo "  $(BIN)/w2v similar 酒店 $(DEMO)"
-	@echo "  $(BIN)/w2v plot 学院 银行 足球 --neighbours 6 -o map.html $(DEMO)"
+	@echo "  $(BIN)/w2v plot 学院 银行 足球 --neighbours 6 -o w2v-data/demo/map.html $(DEMO)"
 	@echo "  $(BIN)/w2v explore --open $(DEMO)"
 
 test: $(VENV)/with-$(TEST_EXTRAS)

@@ -1,4 +1,4 @@
-"""The training curve: each member's mean loss, epoch by epoch."""
+"""The training curve: each member's loss, epoch by epoch."""
 
 import math
 

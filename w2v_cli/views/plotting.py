@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from w2v_cli.errors import W2VError, import_extra
 from w2v_cli.files import AnyPath, whole_file
 from w2v_cli.report import log, printable
-from w2v_cli.vectors.expressions import expressions_among
+from w2v_cli.vectors.expressions import SIGNS, expressions_among
 from w2v_cli.vectors.model import Model
 from w2v_cli.views.loss_picture import draw_losses
 from w2v_cli.views.map_picture import NARROW, draw_map, label_of
@@ -41,7 +41,9 @@ def plot(
     """
     path = Path(output)
     kind = _kind_of(path)
-    words = [words] if isinstance(words, str) else expressions_among(words, model.__contains__)
+    words = [words] if isinstance(words, str) else words
+    # Each item is a point, unless a lone sign shows that an expression was typed without quotes.
+    words = expressions_among(words, lambda item: item not in SIGNS or item in model)
     if not analogy:
         word_map = map_words(model, words, neighbours, arrows)
     elif len(words) == 3:
@@ -68,7 +70,7 @@ def plot(
 def plot_loss(
     model: Model, output: AnyPath, *, font: AnyPath | None = None
 ) -> dict[str, list[float]]:
-    """Draw each member's mean loss by epoch as .png, .svg, .pdf or .html, and return the losses."""
+    """Draw each member's loss by epoch as .png, .svg, .pdf or .html, and return the losses."""
     path = Path(output)
     kind = _kind_of(path)
     training = model.recipe.find("train")
