@@ -47,7 +47,7 @@ def test_the_chosen_settings_are_printed_and_stored(w2v):
     settings = load(MODEL).recipe.settings
     assert settings["epochs"] == 2
     assert f"--sample {settings['sample']} --min-count {settings['min_count']}" in outcome.err
-    assert "epoch 2/2, mean loss" in outcome.err
+    assert "epoch 2/2, loss" in outcome.err
     assert sorted(path.name for path in MODEL.parent.iterdir()) == [MODEL.name, "notes"]
 
 

@@ -9,8 +9,8 @@ from w2v_cli.tokens.encoding import EncodedCorpus, read_parts
 from w2v_cli.tokens.parts import Part
 from w2v_cli.training.cpu import CpuEngine
 from w2v_cli.training.engine import Engine, Lesson
-from w2v_cli.training.gpu.requirements import check_gpu, check_gpu_memory, check_options
-from w2v_cli.training.network import Network, check_memory
+from w2v_cli.training.gpu.requirements import check_gpu, check_options
+from w2v_cli.training.network import Network
 from w2v_cli.training.plan import Plan, given_settings
 from w2v_cli.training.settings import TrainSettings
 
@@ -35,12 +35,6 @@ def check_can_train(
         from w2v_cli.cluster.checking import checked_cluster
 
         checked_cluster(compute, LIBRARIES)
-
-
-def check_room(words: int, plan: Plan) -> None:
-    check_memory(words, plan)
-    if plan.device == "cuda":
-        check_gpu_memory(words, plan.dim)
 
 
 def count_parts(

@@ -1,33 +1,40 @@
 """A run's weights and its place in the schedule, kept beside the model until that is whole."""
 
+import glob
 import json
+import shutil
+import tempfile
 import time
-import zipfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, dataclass, field
+from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
 from w2v_cli.arrays import Array, row_blocks
 from w2v_cli.errors import W2VError
 from w2v_cli.files import whole_file
+from w2v_cli.report import log
 from w2v_cli.training.network import Network
 
 _BYTES_PER_SECOND = 400e6  # A guess, until the first save has been timed.
 _TRAINING_PER_SAVING = 50
 _SHORTEST_INTERVAL = 1.0
 _NUMBERS_PER_ENTRY = 1 << 22
-_UNREADABLE = (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile)
 
 
 @dataclass
 class Progress:
     losses: dict[str, list[float]] = field(default_factory=dict)
-    """The mean loss of each member's finished epochs. The rest is of the epoch under way."""
+    """The loss after each member's finished epochs. The rest is of the epoch under way."""
     spans: int = 0
     loss: float = 0.0
     predictions: float = 0.0
+    merged: bool = False
+    """Whether an update has been weighed against the earlier model, which must happen once."""
 
     @property
     def place(self) -> tuple[int, int]:
@@ -35,11 +42,14 @@ class Progress:
 
 
 class Checkpoint:
-    """`work` describes the corpus and the settings; only a run of the same work may resume."""
+    """`work` describes the corpus and the settings; only a run of the same work may resume.
+
+    Each work has a file of its own beside the output, and leaves the others' alone.
+    """
 
     def __init__(self, output: Path, work: dict[str, Any], networks: dict[str, Network]) -> None:
-        self.path = checkpoint_path(output)
-        self._work, self._networks = work, networks
+        self._output, self._work, self.networks = output, work, networks
+        self.path = next(path for path in _names(output) if not path.exists())
         self._saved_place = (0, 0)
         self._put_off(sum(rows.nbytes for rows in self._entries().values()) / _BYTES_PER_SECOND)
 
@@ -47,53 +57,88 @@ class Checkpoint:
     def is_due(self) -> bool:
         return time.monotonic() > self._due
 
+    def start(self, resume: bool) -> Progress:
+        """Someone who forgot --resume keeps the saved state until this run overtakes it."""
+        complaints = []
+        for path in checkpoints_of(self._output):
+            try:
+                with _opened(path) as (state, saved):
+                    self._check_same_work(state["work"], path)
+                    progress = Progress(**state["progress"])
+                    for name, rows in self._entries().items() if resume else ():
+                        rows[:] = saved[name]
+            except W2VError as error:
+                complaints.append(error)
+                if not resume:
+                    log.warning("%s is damaged, or of other work, and stays as it is.", path)
+                continue
+            self.path = path
+            if resume:
+                log.info("train: going on from %s.", path)
+                self._saved_place = progress.place
+                return progress
+            log.warning("Starting over. With --resume, training would go on from %s.", path)
+            self._saved_place = progress.place if _is_whole(path) else (0, 0)
+            break
+        if resume:
+            raise complaints[0]
+        return Progress()
+
     def save(self, progress: Progress) -> None:
+        """Training goes on if this fails, since there may be room again by its end."""
         start = time.monotonic()
-        if progress.place > self._saved_place:
-            state = json.dumps({"work": self._work, "progress": asdict(progress)}).encode()
-            entries: dict[str, Any] = {"state": np.frombuffer(state, np.uint8), **self._entries()}
-            with whole_file(self.path) as stream:
-                np.savez(stream, allow_pickle=False, **entries)
+        try:
+            self._save(progress)
+        except W2VError as error:
+            log.warning("\n%s Training goes on without this checkpoint.", error)
         self._put_off(time.monotonic() - start)
 
-    def restore(self) -> Progress:
-        try:
-            with np.load(self.path, allow_pickle=False) as saved:
-                state = json.loads(saved["state"].tobytes())
-                self._check_same_work(state["work"])
-                for name, rows in self._entries().items():
-                    rows[:] = saved[name]
-                return Progress(**state["progress"])
-        except _UNREADABLE as error:
-            raise W2VError(f"{self.path} is damaged. Train again without --resume.") from error
+    def rescue(self, progress: Progress) -> str:
+        """Save a run that is ending early, wherever there is room, and say how to go on."""
+        with suppress(W2VError):
+            self._save(progress)
+            return f"The same command with --resume goes on from {self.path}."
+        with suppress(OSError), ExitStack() as on_failure:
+            spare = Path(tempfile.mkdtemp(prefix="w2v-")) / self.path.name
+            on_failure.callback(shutil.rmtree, spare.parent)
+            with spare.open("wb") as stream:
+                self._write(stream, progress)
+            on_failure.pop_all()
+            return f"Move {spare} to {self.path}, and the same command with --resume goes on."
+        return "There was no room for a checkpoint either, there or in the temporary folder."
 
-    def spare_earlier(self) -> None:
-        """Someone who forgot --resume keeps the earlier checkpoint until this run overtakes it."""
-        try:
-            with np.load(self.path, allow_pickle=False) as saved:
-                state = json.loads(saved["state"].tobytes())
-            if state["work"] == self._work:
-                self._saved_place = Progress(**state["progress"]).place
-        except _UNREADABLE:
-            pass
+    def _save(self, progress: Progress) -> None:
+        if progress.place > self._saved_place:
+            with whole_file(self.path) as stream:
+                self._write(stream, progress)
 
-    def _check_same_work(self, saved: dict[str, Any]) -> None:
+    def _write(self, stream: BinaryIO, progress: Progress) -> None:
+        state = json.dumps({"work": self._work, "progress": asdict(progress)}).encode()
+        entries: dict[str, Any] = {"state": np.frombuffer(state, np.uint8), **self._entries()}
+        np.savez(stream, allow_pickle=False, **entries)
+
+    def _check_same_work(self, saved: dict[str, Any], path: Path) -> None:
         changes = [name for name, value in self._work.items() if saved.get(name) != value]
+        if "update" in changes:
+            raise W2VError(
+                f"{path} was saved with another --update model, or none. "
+                "Give the same, or train again without --resume."
+            )
         if "min_count" not in changes and "corpus" in changes:
             raise W2VError(
-                f"The corpus has changed since {self.path} was saved. "
+                f"The corpus has changed since {path} was saved. "
                 "Give the same text, or train again without --resume."
             )
         for name in changes:
             raise W2VError(
-                f"{self.path} was saved with --{name.replace('_', '-')} {saved.get(name)}, not "
+                f"{path} was saved with --{name.replace('_', '-')} {saved.get(name)}, not "
                 f"{self._work[name]}. Give the same text and settings, or leave out --resume."
             )
 
     def _entries(self) -> dict[str, Array]:
         """In blocks and without padding: reading copies little, and any processor can go on."""
         entries = {}
-        for member, network in self._networks.items():
+        for member, network in self.networks.items():
             for name, padded in vars(network).items():
                 matrix = padded[:, : self._work["dim"]]
                 for block in row_blocks(matrix, _NUMBERS_PER_ENTRY):
@@ -105,5 +150,30 @@ class Checkpoint:
         self._due = time.monotonic() + interval
 
 
-def checkpoint_path(output: Path) -> Path:
-    return output.with_name(output.name + ".checkpoint")
+def checkpoints_of(output: Path) -> list[Path]:
+    name = glob.escape(output.name)
+    patterns = f"{name}.checkpoint", f"{name}.[0-9]*.checkpoint"
+    return [path for pattern in patterns for path in sorted(output.parent.glob(pattern))]
+
+
+def _names(output: Path) -> Iterator[Path]:
+    yield output.with_name(f"{output.name}.checkpoint")
+    yield from (output.with_name(f"{output.name}.{number}.checkpoint") for number in count(2))
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[dict[str, Any], Any]]:
+    """A checkpoint's state and its arrays."""
+    try:
+        with path.open("rb") as stream, np.load(stream, allow_pickle=False) as saved:
+            yield json.loads(saved["state"].tobytes()), saved
+    except W2VError:
+        raise
+    except Exception as error:  # zipfile and numpy raise a dozen kinds, by the byte that is hit.
+        raise W2VError(f"{path} is damaged. Delete it, and train without --resume.") from error
+
+
+def _is_whole(path: Path) -> bool:
+    with suppress(W2VError), _opened(path) as (_, saved):
+        return saved.zip.testzip() is None
+    return False

@@ -22,6 +22,8 @@ class Lesson:
     plan: Plan
     ids: Array
     counts: Array
+    noise_weights: Array | None = None
+    """Only an update has them, whose `counts` include earlier text."""
 
     @property
     def cbow(self) -> bool:
@@ -33,7 +35,8 @@ class Lesson:
         return as_chances(np.append(0, kept[: np.count_nonzero(kept < 1) + 1]))
 
     def noise_aliases(self) -> Array:
-        return alias_table(self.counts**NOISE_EXPONENT)
+        weights = self.noise_weights
+        return alias_table(self.counts**NOISE_EXPONENT if weights is None else weights)
 
 
 class Engine(ABC):

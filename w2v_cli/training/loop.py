@@ -11,19 +11,22 @@ from w2v_cli.report import log
 from w2v_cli.report import progress as progress_bar
 from w2v_cli.training.checkpoint import Checkpoint, Progress
 from w2v_cli.training.engine import Engine, Lesson
-from w2v_cli.training.schedule import span_bounds, spans_of_epoch
+from w2v_cli.training.schedule import sample_spans, span_bounds, spans_of_epoch
 from w2v_cli.training.stopping import stop_requests
 
 _SECONDS_PER_ROUND = 0.3
 _EPOCHS_LOGGED_AT_MOST = 30
-# As multiples of the loss of a model that knows nothing.
+# As multiples of the loss of a model that knows nothing, or of the one updated if that is worse.
 _WORST_ROUND, _WORST_EPOCH = 10, 1.25
 
 
 def run_epochs(engine: Engine, progress: Progress, checkpoint: Checkpoint) -> None:
     lesson, plan = engine.lesson, engine.lesson.plan
     bounds, losses = span_bounds(lesson.ids), progress.losses.setdefault(lesson.member, [])
-    untrained, size = _untrained_loss(lesson), engine.spans_per_round or 1
+    sample, size = sample_spans(len(lesson.ids)), engine.spans_per_round or 1
+    baseline = _untrained_loss(lesson)
+    if lesson.noise_weights is not None:
+        baseline = max(baseline, _mean_loss(*engine.train(sample).sum(axis=0)))
     bar = progress_bar(lesson.member, plan.epochs * len(lesson.ids), " words")
     bar.update(len(losses) * len(lesson.ids))
     with bar, stop_requests() as stop_requested:
@@ -35,20 +38,24 @@ def run_epochs(engine: Engine, progress: Progress, checkpoint: Checkpoint) -> No
                 results = engine.train(batch)
                 size = engine.spans_per_round or _resized(size, batch, time.perf_counter() - start)
                 loss, predictions = results.sum(axis=0)
-                _check_loss(loss, predictions, _WORST_ROUND * untrained, lesson)
+                _check_loss(loss, predictions, _WORST_ROUND * baseline, lesson)
                 # Added one by one, so that the sum does not depend on where rounds ended.
                 running = np.vstack([[progress.loss, progress.predictions], results]).cumsum(0)
                 progress.loss, progress.predictions = running[-1].tolist()
                 progress.spans += len(batch)
                 bar.update(_tokens_in(batch))
-                if (stopping := stop_requested()) or checkpoint.is_due:
+                if stop_requested():
+                    engine.flush()
+                    log.warning("\nStopped. %s", checkpoint.rescue(progress))
+                    raise KeyboardInterrupt
+                if checkpoint.is_due:
                     engine.flush()
                     checkpoint.save(progress)
-                if stopping:
-                    log.warning("\nStopped. The same command with --resume goes on from here.")
-                    raise KeyboardInterrupt
-            _check_loss(progress.loss, progress.predictions, _WORST_EPOCH * untrained, lesson)
-            losses.append(progress.loss / progress.predictions if progress.predictions else 0.0)
+            _check_loss(progress.loss, progress.predictions, _WORST_EPOCH * baseline, lesson)
+            # The running loss flatters a high rate, at which weights adapt to each passage.
+            measured = _mean_loss(*engine.train(sample).sum(axis=0))
+            _check_loss(measured, 1, _WORST_ROUND * baseline, lesson)
+            losses.append(measured or _mean_loss(progress.loss, progress.predictions))
             progress.spans, progress.loss, progress.predictions = 0, 0.0, 0.0
             if (plan.epochs - len(losses)) % math.ceil(plan.epochs / _EPOCHS_LOGGED_AT_MOST) == 0:
                 bar.clear()
@@ -61,9 +68,13 @@ def run_epochs(engine: Engine, progress: Progress, checkpoint: Checkpoint) -> No
         )
 
 
+def _mean_loss(loss: float, predictions: float) -> float:
+    return float(loss / predictions) if predictions else 0.0
+
+
 def _log_epoch(lesson: Lesson, losses: list[float]) -> None:
     epoch = f"{len(losses)}/{lesson.plan.epochs}"
-    log.info("%s: epoch %s, mean loss %.4f", lesson.member, epoch, losses[-1])
+    log.info("%s: epoch %s, loss %.4f", lesson.member, epoch, losses[-1])
 
 
 def _check_loss(loss: float, predictions: float, worst: float, lesson: Lesson) -> None:

@@ -15,6 +15,9 @@ _LINE_SEARCH = 256
 LONGEST_SPAN = _SPAN_TOKENS + _LINE_SEARCH
 _FINAL_RATE_SHARE = 0.001
 _CUTS_AT_ONCE = 4096
+# Short, since a GPU takes as long over all of them as over one.
+_SAMPLE_SPAN_TOKENS = 128
+_SAMPLE_SHARE, _SAMPLE_SPANS = 0.01, (64, 1024)
 
 
 def span_bounds(ids: Array) -> Array:
@@ -25,6 +28,20 @@ def span_bounds(ids: Array) -> Array:
         following = np.minimum(cuts[:, None] - 1 + np.arange(_LINE_SEARCH), len(ids) - 1)
         cuts += (ids[following] == LINE_END).argmax(axis=1)
     return bounds
+
+
+def sample_spans(tokens: int) -> Array:
+    """Even samples of the corpus at rate 0, which measure the loss and change no weight.
+
+    They follow from the corpus's length alone, so every epoch and every run gets the same.
+    """
+    available = -(-tokens // _SAMPLE_SPAN_TOKENS)
+    count = min(available, int(np.clip(_SAMPLE_SHARE * available, *_SAMPLE_SPANS)))
+    spans = np.zeros(count, SPAN)
+    spans["start"] = np.arange(count) * available // count * _SAMPLE_SPAN_TOKENS
+    spans["end"] = np.minimum(spans["start"] + _SAMPLE_SPAN_TOKENS, tokens)
+    spans["seed"] = np.random.default_rng(0).integers(2**63, size=count)
+    return spans
 
 
 def spans_of_epoch(bounds: Array, plan: Plan, epoch: int) -> Array:

@@ -4,7 +4,7 @@ import time
 from contextlib import closing
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from w2v_cli.errors import W2VError
 from w2v_cli.files import check_replaceable
@@ -14,23 +14,24 @@ from w2v_cli.recipe import Recipe, plan_recipe
 from w2v_cli.report import log
 from w2v_cli.stage import up_to_date
 from w2v_cli.tokens.encoding import EncodedCorpus, encode_parts
+from w2v_cli.tokens.vocabulary import Vocabulary
 from w2v_cli.training.backends import (
     LIBRARIES,
     check_can_train,
-    check_room,
     count_parts,
     open_engine,
     threads_for,
 )
-from w2v_cli.training.checkpoint import Checkpoint, Progress, checkpoint_path
+from w2v_cli.training.checkpoint import Checkpoint, Progress, checkpoints_of
 from w2v_cli.training.engine import Lesson
 from w2v_cli.training.finishing import finish
 from w2v_cli.training.loop import run_epochs
 from w2v_cli.training.network import Network
 from w2v_cli.training.plan import Plan, given_settings, make_plan
+from w2v_cli.training.room import check_room
 from w2v_cli.training.settings import TrainSettings
-from w2v_cli.training.updating import EarlierModel
-from w2v_cli.vectors.model_file import read_model, whole_model, write_model
+from w2v_cli.training.updating import EarlierModel, Update
+from w2v_cli.vectors.model_file import Member, read_model, whole_model, write_model
 from w2v_cli.workdir import WorkFolder
 
 
@@ -43,6 +44,16 @@ def train(
     folder: WorkFolder | None = None,
 ) -> Recipe:
     return Trainer(settings, compute, folder).train(inputs, output, reuse)
+
+
+class _Fitted(NamedTuple):
+    """A run whose epochs are done. Its checkpoint holds the weights."""
+
+    plan: Plan
+    vocabulary: Vocabulary
+    recipe: Recipe
+    checkpoint: Checkpoint
+    progress: Progress
 
 
 class Trainer:
@@ -66,60 +77,80 @@ class Trainer:
         start = time.perf_counter()
         if reuse and (recipe := self._reusable(inputs, output)):
             return recipe
-        if self._settings.resume and not checkpoint_path(output).is_file():
+        if self._settings.resume and not checkpoints_of(output):
             raise W2VError(f"There is no checkpoint for {output}. Train without --resume.")
-        with whole_model(output, inputs, self._folder) as draft:
-            recipe = self._train_into(draft, inputs, output)
-        checkpoint_path(output).unlink(missing_ok=True)
-        words, seconds = recipe.counts["words"], time.perf_counter() - start
+        fitted = None
+        try:
+            with whole_model(output, inputs, self._folder) as draft:
+                fitted = self._fit(inputs, output, draft.parent)
+                self._finish(fitted, draft)
+        except BaseException:
+            if fitted:  # Saved here, where the scratch space has been freed.
+                advice = fitted.checkpoint.rescue(fitted.progress)
+                log.warning("Training is done, but %s is not saved. %s", output, advice)
+            raise
+        fitted.checkpoint.path.unlink(missing_ok=True)
+        words, seconds = len(fitted.vocabulary.words), time.perf_counter() - start
         log.info("train: saved %s words to %s in %.1f s.", f"{words:,}", output, seconds)
-        return recipe
+        return fitted.recipe
 
-    def _train_into(self, draft: Path, inputs: list[Path], output: Path) -> Recipe:
-        settings, compute, earlier = self._settings, self._compute, self.earlier
-        parts = count_parts(inputs, draft.parent / "parts", settings.encoding, compute)
-        tokens = sum(part.tokens for part in parts)
-        plan = make_plan(self._given, tokens + (earlier.tokens if earlier else 0))
-        known = earlier.vocabulary if earlier else None
-        corpus = encode_parts(parts, draft.parent, plan.min_count, known)
-        vocabulary = corpus.vocabulary
-        _check_corpus(corpus, plan, inputs)
-        check_room(len(vocabulary.words), plan)
+    def _fit(self, inputs: list[Path], output: Path, scratch: Path) -> _Fitted:
+        settings, earlier = self._settings, self.earlier
+        corpus, plan = self._encode(inputs, scratch)
+        vocabulary, recipe = corpus.vocabulary, self._planned_recipe(plan, inputs)
+        update = Update(earlier, corpus, plan) if earlier else None
+        networks = {member: Network.fresh(len(vocabulary.words), plan) for member in plan.members}
+        if update:
+            update.start(networks)
+        work = {"corpus": corpus.digest(), "update": earlier and earlier.source.digest}
+        checkpoint = Checkpoint(output, asdict(plan) | work, networks)
+        progress = checkpoint.start(settings.resume)
+
+        noise = update.noise_weights() if update else None
+        for member, network in networks.items():
+            lesson = Lesson(member, plan, corpus.ids, vocabulary.counts, noise)
+            engine = open_engine(lesson, network, self._compute, corpus, settings.shards)
+            with closing(engine):
+                run_epochs(engine, progress, checkpoint)
+        networks.update({name: each.without_padding(plan.dim) for name, each in networks.items()})
+        if update and not progress.merged:
+            update.merge(networks)
+            progress.merged = True
+
         counts: dict[str, Any] = {
-            "tokens": tokens,
+            "tokens": corpus.tokens,
             "tokens_kept": int(corpus.counts.sum()),
             "words": len(vocabulary.words),
             "rare_words": len(vocabulary.rare_hashes),
             "given": list(self._given),
+            **(update.counts() if update else {}),
+            "losses": progress.losses,
         }
+        return _Fitted(plan, vocabulary, replace(recipe, counts=counts), checkpoint, progress)
+
+    def _encode(self, inputs: list[Path], scratch: Path) -> tuple[EncodedCorpus, Plan]:
+        earlier = self.earlier
+        parts = count_parts(inputs, scratch / "parts", self._settings.encoding, self._compute)
+        tokens = sum(part.tokens for part in parts)
+        plan = make_plan(self._given, tokens + (earlier.tokens if earlier else 0))
+        corpus = encode_parts(
+            parts, scratch, plan.min_count, earlier.vocabulary if earlier else None
+        )
+        _check_corpus(corpus, plan, inputs)
+        words = len(corpus.vocabulary.words)
+        check_room(words, plan, scratch)
         log.info(
             "train: %s tokens; %s words, which are %.1f%% of the text.\ntrain: %s",
-            *(f"{tokens:,}", f"{counts['words']:,}", 100 * counts["tokens_kept"] / tokens),
-            plan.describe(),
+            *(f"{tokens:,}", f"{words:,}", 100 * corpus.counts.sum() / tokens, plan.describe()),
         )
+        return corpus, plan
 
-        networks = {member: Network.fresh(len(vocabulary.words), plan) for member in plan.members}
-        recipe = self._planned_recipe(plan, inputs)
-        if earlier:
-            counts["new_words"] = earlier.hand_over(networks, vocabulary, plan)
-            if earlier.file.rare is None:
-                counts["updated_without_notes"] = True
-        work = asdict(plan) | {
-            "corpus": corpus.digest(),
-            "update": earlier and earlier.source.digest,
-        }
-        checkpoint = Checkpoint(output, work, networks)
-        progress = _starting_point(checkpoint, settings.resume)
-        for member, network in networks.items():
-            lesson = Lesson(member, plan, corpus.ids, vocabulary.counts)
-            with closing(open_engine(lesson, network, compute, corpus, settings.shards)) as engine:
-                run_epochs(engine, progress, checkpoint)
-
-        recipe = replace(recipe, counts=counts | {"losses": progress.losses})
-        members = {member: network.into_member(plan.dim) for member, network in networks.items()}
-        model = finish(members, vocabulary, plan, recipe, draft.parent, threads_for(plan, compute))
+    def _finish(self, fitted: _Fitted, draft: Path) -> None:
+        networks, plan = fitted.checkpoint.networks, fitted.plan
+        members = {name: Member(each.inputs, each.outputs) for name, each in networks.items()}
+        threads = threads_for(plan, self._compute)
+        model = finish(members, fitted.vocabulary, plan, fitted.recipe, draft.parent, threads)
         write_model(draft, model, self._folder)
-        return recipe
 
     def _planned_recipe(self, plan: Plan, inputs: list[Path]) -> Recipe:
         recipe = plan_recipe("train", asdict(plan), inputs, LIBRARIES)
@@ -150,14 +181,3 @@ def _check_corpus(corpus: EncodedCorpus, plan: Plan, inputs: list[Path]) -> None
         raise W2VError(
             f"Only one word in {names} reaches --min-count {plan.min_count}. Give more text."
         )
-
-
-def _starting_point(checkpoint: Checkpoint, resume: bool) -> Progress:
-    if resume:
-        progress = checkpoint.restore()
-        log.info("train: going on from %s.", checkpoint.path)
-        return progress
-    if checkpoint.path.exists():
-        log.warning("Starting over. With --resume, training would go on from %s.", checkpoint.path)
-        checkpoint.spare_earlier()
-    return Progress()

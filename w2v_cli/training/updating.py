@@ -1,22 +1,39 @@
-"""`--update`: a stored model as the starting point for more training."""
+"""`--update`: a stored model learns from more text, without forgetting the text it came from.
 
+Any engine trains the old weights on the new text alone, which fits them to that text alone. Each
+row then keeps only the part of its change that the new text has earned:
+
+    row = old + (trained - old) · new count / (old count + new count)
+
+So a word that the new text lacks stays, and a word that only the new text has is trained in full.
+"""
+
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from w2v_cli.arrays import word_hashes
+from w2v_cli.arrays import Array, row_blocks, word_hashes
 from w2v_cli.errors import W2VError
 from w2v_cli.reading import check_inputs
 from w2v_cli.recipe import Input
 from w2v_cli.report import log, printable
+from w2v_cli.tokens.encoding import EncodedCorpus
 from w2v_cli.tokens.vocabulary import Vocabulary, WordIndex
+from w2v_cli.training.engine import NOISE_EXPONENT
+from w2v_cli.training.induction import blend_in_contexts
 from w2v_cli.training.network import Network
 from w2v_cli.training.plan import Plan
+from w2v_cli.training.sampling import keep_probabilities
 from w2v_cli.vectors.model_file import RareWords, read_model
 from w2v_cli.workdir import WorkFolder
 
 _NEW_WORDS_SHOWN = 20
+# About the noise weight of 8,000 tokens of prose.
+_NOISE_LENT = 4000
+# A new word that is used so often in a short text owes half its vector to training.
+_USES_TO_TRUST = 6
 
 
 class EarlierModel:
@@ -59,16 +76,67 @@ class EarlierModel:
             history.append(replace(model, recipe=replace(model.recipe, inputs=texts)))
         return history
 
-    def hand_over(self, networks: dict[str, Network], vocabulary: Vocabulary, plan: Plan) -> int:
-        """Copies the weights into the larger vocabulary's rows. Returns how many words are new."""
-        rows = WordIndex(word_hashes(vocabulary.words)).find(word_hashes(self.vocabulary.words))
-        for name, network in networks.items():
-            network.adopt(self.file.members[name], rows, plan)
-        new = np.delete(np.arange(len(vocabulary.words)), rows)
-        shown = [printable(vocabulary.words[row].decode()) for row in new[:_NEW_WORDS_SHOWN]]
-        listed = " ".join(shown + ["..."] * (len(new) > len(shown)))
-        log.info("train: %s new words%s", f"{len(new):,}", f": {listed}" if listed else ".")
-        return len(new)
+
+class Update:
+    """An earlier model, set against the new text and the vocabulary of both."""
+
+    def __init__(self, earlier: EarlierModel, corpus: EncodedCorpus, plan: Plan) -> None:
+        self._earlier, self._corpus, self._plan = earlier, corpus, plan
+        words = corpus.vocabulary.words
+        self._rows = WordIndex(word_hashes(words)).find(word_hashes(earlier.vocabulary.words))
+        self._new_rows = np.delete(np.arange(len(words)), self._rows)
+        shown = [printable(words[row].decode()) for row in self._new_rows[:_NEW_WORDS_SHOWN]]
+        listed = " ".join(shown + ["..."] * (len(self._new_rows) > len(shown)))
+        log.info(
+            "train: %s new words%s", f"{len(self._new_rows):,}", f": {listed}" if listed else "."
+        )
+
+    def noise_weights(self) -> Array:
+        """Those of the new text, as in any training. A few sentences offer nothing to contrast
+        their words with, so the whole vocabulary lends a little weight."""
+        whole = self._corpus.vocabulary.counts**NOISE_EXPONENT
+        return np.asarray(self._corpus.counts**NOISE_EXPONENT + whole * (_NOISE_LENT / whole.sum()))
+
+    def counts(self) -> dict[str, int]:
+        """For the recipe."""
+        lacking = {"updated_without_notes": True} if self._earlier.file.rare is None else {}
+        return {"new_words": len(self._new_rows)} | lacking
+
+    def start(self, networks: dict[str, Network]) -> None:
+        for _, matrix, old in self._matrices(networks):
+            for block in row_blocks(old):
+                matrix[self._rows[block]] = old[block]
+
+    def merge(self, networks: dict[str, Network]) -> None:
+        """Weigh what has been trained against the earlier weights."""
+        shares = (self._corpus.counts / self._corpus.vocabulary.counts).astype(np.float32)
+        for member, matrix, old in self._matrices(networks):
+            for block in row_blocks(old):
+                rows = self._rows[block]
+                matrix[rows] = old[block] + shares[rows, None] * (matrix[rows] - old[block])
+            if member == "cbow":
+                self._help_rare_words(matrix)
+
+    def _help_rare_words(self, matrix: Array) -> None:
+        """CBOW takes one step for each use of a word, too few for a rare one in a short text."""
+        corpus = self._corpus
+        old_share = self._earlier.tokens / (self._earlier.tokens + corpus.tokens)
+        shares = 1 / (1 + (corpus.counts[self._new_rows] / (_USES_TO_TRUST * old_share**2)) ** 2)
+        known = keep_probabilities(corpus.vocabulary.counts, self._plan.sample) * (
+            corpus.counts > 0
+        )
+        known[self._new_rows] = 0
+        rare = shares > 0.01
+        blend_in_contexts(matrix, corpus.ids, known, self._new_rows[rare], shares[rare])
+
+    def _matrices(self, networks: dict[str, Network]) -> Iterator[tuple[str, Array, Array]]:
+        """Each matrix that has a row for each word: its member, itself, and its earlier self."""
+        for member, network in networks.items():
+            old = self._earlier.file.members[member]
+            yield member, network.inputs[:, : self._plan.dim], old.input
+            # New counts make a new Huffman tree, whose nodes start afresh.
+            if self._plan.loss != "hierarchical":
+                yield member, network.outputs[:, : self._plan.dim], old.output
 
 
 def _is_model(source: Input) -> bool:
