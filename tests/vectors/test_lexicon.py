@@ -73,7 +73,8 @@ def test_the_unknown_word_of_an_unspaced_expression_is_named(w2v):
     spelling_model()
     done = w2v("similar", "巴黎-法国+英果", "--json")
     assert done.json[0]["composed"] == ["英果"] and "\n英果 is not in the model" in done.err
-    refused(w2v("similar", "巴黎-法国+麒麟"), "\nError: 麒麟 is not in the model")
+    for query in ("巴黎-法国+麒麟", "巴黎-麒麟"):
+        refused(w2v("similar", query), "\nError: 麒麟 is not in the model")
 
 
 @pytest.mark.parametrize("lang", ["zh", "en", None])

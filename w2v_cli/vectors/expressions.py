@@ -59,8 +59,8 @@ def guessed_reading(query: str, terms: Terms) -> str | None:
 def split_at_signs(chunk: str, is_known: IsKnown) -> list[str]:
     """The words and signs of text without spaces: `巴黎-法国+英国` has five, and `歼-20` one.
 
-    With no plus beside it, a hyphen is a minus only before a lone word, or between known Chinese
-    or Korean ones.
+    With no plus beside it, a hyphen is a minus only before a lone word, or between Chinese or
+    Korean ones.
     """
     pieces = [piece for piece in _SIGN.split(chunk) if piece]
     if len(pieces) < 2 or is_known(chunk):
@@ -71,7 +71,7 @@ def split_at_signs(chunk: str, is_known: IsKnown) -> list[str]:
     if any(piece in SIGNS and piece not in HYPHENS for piece in pieces):
         return pieces
     words = [piece for piece in pieces if piece not in SIGNS]
-    if len(words) == 1 or all(re.fullmatch(_UNHYPHENATED, w) and is_known(w) for w in words):
+    if len(words) == 1 or all(re.fullmatch(_UNHYPHENATED, w) for w in words):
         return pieces
     return [chunk]
 

@@ -123,14 +123,7 @@ class Lexicon:
         else:
             reason = "unseen" if self._file.knows_rare_words else "absent"
         notes_lost = self._file.rare is None and self._file.recipe.stage == "train"
-        return Absence(
-            word,
-            reason,
-            occurrences,
-            parts,
-            [],
-            notes_lost,
-        )
+        return Absence(word, reason, occurrences, parts, [], notes_lost)
 
     def with_suggestions(self, absence: Absence) -> Absence:
         return absence._replace(suggestions=self._near_spellings(self._normal(absence.word)))
