@@ -15,7 +15,7 @@ from itertools import chain
 import numpy as np
 from numba import njit
 
-from w2v_cli.arrays import Array, row_blocks
+from w2v_cli.arrays import Array, row_blocks, spans
 from w2v_cli.subwords import features_of
 from w2v_cli.vectors.matrix import unit
 from w2v_cli.vectors.model_file import Features
@@ -38,7 +38,8 @@ class Spellings:
         for features in chain(leading, spelled):
             ids.extend([self._index.get(name, -1) for name in features])
             starts.append(len(ids))
-        self._ids, self._starts, self._counts = np.array(ids), np.array(starts), counts
+        self._ids, self._starts = np.frombuffer(ids, np.int32), np.frombuffer(starts, np.int64)
+        self._counts = counts
 
     def blend_into(self, vectors: Array) -> None:
         strength = PULL * float(np.interp(self.likeness(vectors), _LIKENESS_TO_PULL, (0, 1)))
@@ -53,7 +54,10 @@ class Spellings:
         The mean cosine among n unit vectors whose sum is s is (|s|² - n) / (n² - n).
         """
         ones = np.ones(len(vectors))
-        holders = np.bincount(self._ids[self._ids >= 0], minlength=len(self._index))
+        holders = np.zeros(len(self._index), np.int64)
+        for span in spans(len(self._ids), 1 << 20):  # `bincount` copies its input to int64.
+            ids = self._ids[span]
+            holders += np.bincount(ids[ids >= 0], minlength=len(holders))
         if not (shared := holders > 1).any():
             return 0.0
         sums, n = self._sums(vectors, ones)[shared], holders[shared]
