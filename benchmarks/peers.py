@@ -7,19 +7,23 @@ from typing import Any
 
 
 def gensim(tokens: str, vectors: str, settings: dict[str, Any]) -> None:
+    gensim_model(tokens, settings).wv.save_word2vec_format(vectors, binary=True)
+
+
+def gensim_model(tokens: str, settings: dict[str, Any]) -> Any:
     from gensim.models import Word2Vec
 
     hierarchical = settings["loss"] == "hierarchical"
-    model = Word2Vec(
+    return Word2Vec(
         corpus_file=tokens,
         sg=settings["model"] == "skipgram",
         hs=hierarchical,
         negative=0 if hierarchical else settings["negative"],
         vector_size=settings["dim"],
         alpha=settings["lr"],
+        seed=settings.get("seed", 1),
         **{name: settings[name] for name in ("window", "sample", "min_count", "epochs", "workers")},
     )
-    model.wv.save_word2vec_format(vectors, binary=True)
 
 
 def fasttext(tokens: str, vectors: str, settings: dict[str, Any]) -> None:

@@ -1,7 +1,7 @@
 """Vectors for words that are too rare to train, induced from the known words around them.
 
-A known word's row is roughly a linear function of the mean row of its contexts. That function is
-fitted on known words and applied to the others ("à la carte" embedding, Khodak et al. 2018).
+A known word's row is roughly the mean row of its contexts plus a constant, which is measured on
+known words and applied to the others. Fitting a whole linear map in its place did no better.
 """
 
 import numpy as np
@@ -12,33 +12,22 @@ from w2v_cli.tokens.scanning import LINE_END
 
 _WINDOW = 5
 _OCCURRENCES_USED = 20
-_EXAMPLES_AT_MOST = 20_000
-# As if so many more examples had shown that a row is the mean of its contexts, plus a constant.
-_RIDGE = 100
+_EXAMPLES_AT_MOST = 5000
 
 
-def blend_in_contexts(matrix: Array, ids: Array, known: Array, words: Array, shares: Array) -> None:
-    """Move each of the rows `words` by its share of the way to what its contexts suggest.
+def blend_in_contexts(matrix: Array, ids: Array, known: Array, shares: Array) -> None:
+    """Move each row by its share of the way to what its contexts in `ids` suggest.
 
     `known` weighs each word as a context, and is zero unless its row can be relied on.
     """
     examples = np.flatnonzero(known)
     examples = examples[:: 1 + len(examples) // _EXAMPLES_AT_MOST]
     examples, means = _context_means(matrix, ids, known, examples)
-    if not len(examples):
-        return
-    share_of = np.zeros(len(matrix), np.float32)
-    share_of[words] = shares
-    gaps, centre = matrix[examples] - means, means.mean(axis=0)
-    means -= centre
-    scatter = (means.T @ means).astype(np.float64)
-    scatter += np.eye(len(scatter)) * (_RIDGE * np.mean(means**2) + 1e-12)
-    slopes, offset = np.linalg.solve(scatter, means.T @ gaps), gaps.mean(axis=0)
-
-    words, means = _context_means(matrix, ids, known, words)
+    offset = (matrix[examples] - means).sum(axis=0) / max(len(examples), 1)
+    words, means = _context_means(matrix, ids, known, np.flatnonzero(shares))
     for block in row_blocks(means):
-        rows, induced = words[block], means[block] + offset + (means[block] - centre) @ slopes
-        matrix[rows] += share_of[rows, None] * (induced - matrix[rows])
+        rows = words[block]
+        matrix[rows] += shares[rows, None] * (means[block] + offset - matrix[rows])
 
 
 def _context_means(matrix: Array, ids: Array, known: Array, words: Array) -> tuple[Array, Array]:

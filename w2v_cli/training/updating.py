@@ -30,8 +30,8 @@ from w2v_cli.vectors.model_file import RareWords, read_model
 from w2v_cli.workdir import WorkFolder
 
 _NEW_WORDS_SHOWN = 20
-# About the noise weight of 8,000 tokens of prose.
-_NOISE_LENT = 4000
+# About the noise weight of 25,000 tokens of prose.
+_NOISE_LENT = 10_000
 # A new word that is used so often in a short text owes half its vector to training.
 _USES_TO_TRUST = 6
 
@@ -114,20 +114,22 @@ class Update:
             for block in row_blocks(old):
                 rows = self._rows[block]
                 matrix[rows] = old[block] + shares[rows, None] * (matrix[rows] - old[block])
-            if member == "cbow":
+            if member == "cbow" or self._plan.loss == "hierarchical":
                 self._help_rare_words(matrix)
 
     def _help_rare_words(self, matrix: Array) -> None:
-        """CBOW takes one step for each use of a word, too few for a rare one in a short text."""
+        """A short text is too little to train a rare word with CBOW's one step for each use, or
+        against a fresh tree."""
         corpus = self._corpus
         old_share = self._earlier.tokens / (self._earlier.tokens + corpus.tokens)
-        shares = 1 / (1 + (corpus.counts[self._new_rows] / (_USES_TO_TRUST * old_share**2)) ** 2)
+        uses = corpus.counts[self._new_rows] / (_USES_TO_TRUST * old_share**2)
+        shares = np.zeros(len(matrix), np.float32)
+        shares[self._new_rows] = np.where(uses < 10, 1 / (1 + uses**2), 0)
         known = keep_probabilities(corpus.vocabulary.counts, self._plan.sample) * (
             corpus.counts > 0
         )
         known[self._new_rows] = 0
-        rare = shares > 0.01
-        blend_in_contexts(matrix, corpus.ids, known, self._new_rows[rare], shares[rare])
+        blend_in_contexts(matrix, corpus.ids, known, shares)
 
     def _matrices(self, networks: dict[str, Network]) -> Iterator[tuple[str, Array, Array]]:
         """Each matrix that has a row for each word: its member, itself, and its earlier self."""
