@@ -1,14 +1,18 @@
+import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
 import pytest
 
-from tests.training.corpora import write_topics
-from w2v_cli.training import stopping
+from tests.training.corpora import topic_purity, write_topics
+from w2v_cli.training import stopping, train
+from w2v_cli.training.checkpoint import Checkpoint
 from w2v_cli.training.cpu import CpuEngine
+from w2v_cli.vectors.model import load
 
 CHECKPOINT = Path("model.w2v.checkpoint")
 COMMAND = ["train", "topics.txt", "-o", "model.w2v", "--deterministic", "--model", "ensemble"]
@@ -73,17 +77,17 @@ def test_ctrl_c_saves_a_checkpoint(w2v, number):
 
 @pytest.fixture
 def interrupt(w2v, monkeypatch):
-    def run_until(last_round):
-        rounds, train = iter(range(1, 100)), CpuEngine.train
+    def run_until(last_round, *options):
+        rounds, engine_train = iter(range(1, 100)), CpuEngine.train
 
         def counted(self, spans):
-            if next(rounds) == last_round:
+            if spans["rate"].any() and next(rounds) == last_round:
                 signal.raise_signal(signal.SIGINT)
-            return train(self, spans)
+            return engine_train(self, spans)
 
         with monkeypatch.context() as patch:
             patch.setattr(CpuEngine, "train", counted)
-            assert w2v(*COMMAND).code == 130
+            assert w2v(*COMMAND, *options).code == 130
         return CHECKPOINT.read_bytes()
 
     write_topics()
@@ -104,6 +108,73 @@ def test_forgetting_resume_does_not_cost_the_checkpoint(interrupt):
     saved = interrupt(9)
     assert interrupt(2) == saved
     assert interrupt(12) != saved
+
+
+def test_a_checkpoint_outlives_other_work_on_the_same_output(w2v, interrupt):
+    saved = interrupt(9)
+    other = ["train", write_topics("other.txt", seed=1), "-o", "model.w2v"]
+    outcome = w2v(*other)
+    assert outcome.code == 0 and "--resume" not in outcome.err
+    assert CHECKPOINT.read_bytes() == saved
+    assert w2v(*COMMAND, "--resume").code == 0 and not CHECKPOINT.exists()
+
+
+def test_two_interrupted_works_both_resume(w2v, interrupt):
+    interrupt(9)
+    interrupt(5, "--window", 3)
+    assert "model.w2v.2.checkpoint" in w2v(*COMMAND, "--window", 3, "--resume").err
+    assert w2v(*COMMAND, "--resume").code == 0 and not list(Path().glob("*.checkpoint"))
+
+
+def test_damage_to_the_zip_directory_gives_a_message(w2v, interrupt):
+    saved = interrupt(3, "--epochs", 2, "--dim", 4)
+    directory = saved.index(b"PK\x01\x02")
+    for at in [*range(directory, directory + 50, 2), len(saved) - 22]:
+        for resume in (["--resume"], []):
+            CHECKPOINT.write_bytes(saved[:at] + bytes([saved[at] ^ 0xFF]) + saved[at + 1 :])
+            outcome = w2v(*COMMAND, "--epochs", 2, "--dim", 4, *resume)
+            assert outcome.code == 0 or (resume and "is damaged" in outcome.err)
+
+
+def test_a_checkpoint_of_the_first_release_resumes(w2v):
+    shutil.copy(Path(__file__).parent / "format-1" / CHECKPOINT, CHECKPOINT)
+    write_topics()
+    outcome = w2v(*COMMAND, "--dim", 8, "--epochs", 20, "--resume")
+    assert outcome.code == 0 and "skipgram: epoch" not in outcome.err
+    assert topic_purity(load("model.w2v", "skipgram")) > 0.99
+
+
+def full_disk(*_):
+    raise OSError(28, "No space left on device")
+
+
+@pytest.mark.parametrize("update", [[], ["--update", "old.w2v"]])
+@pytest.mark.parametrize("step", ["finish", "write_model"])
+def test_a_run_that_cannot_be_saved_resumes_without_training(w2v, monkeypatch, step, update):
+    w2v("train", write_topics("old.txt", seed=1), "-o", "old.w2v", "--model", "ensemble")
+    write_topics()
+    with monkeypatch.context() as patch:
+        patch.setattr(train, step, full_disk)
+        outcome = w2v(*COMMAND, *update)
+    assert outcome.code == 1 and "--resume" in outcome.err and "No space" in outcome.err
+    outcome = w2v(*COMMAND, *update, "--resume")
+    assert outcome.code == 0 and ": epoch" not in outcome.err
+    resumed = Path("model.w2v").read_bytes()
+    w2v(*COMMAND, *update)
+    assert Path("model.w2v").read_bytes() == resumed
+
+
+def test_without_room_beside_the_output_the_checkpoint_goes_elsewhere(w2v, monkeypatch, tmp_path):
+    write_topics()
+    with monkeypatch.context() as patch:
+        patch.setattr(tempfile, "tempdir", str(tmp_path))
+        patch.setattr(Checkpoint, "is_due", True)
+        patch.setattr("os.fsync", full_disk)
+        outcome = w2v(*COMMAND, "--epochs", 2)
+    [spare] = tmp_path.glob("w2v-*/*.checkpoint")
+    assert "Training goes on" in outcome.err and f"Move {spare} to {CHECKPOINT}" in outcome.err
+    spare.rename(CHECKPOINT)
+    assert w2v(*COMMAND, "--epochs", 2, "--resume").code == 0
 
 
 def test_a_round_that_hangs_is_given_up_after_ctrl_c(w2v, monkeypatch):

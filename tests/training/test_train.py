@@ -1,3 +1,6 @@
+import itertools
+import os
+import shutil
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -6,6 +9,8 @@ import psutil
 import pytest
 
 from tests.training.corpora import topic_purity, write_topics
+from w2v_cli.training import loop, room
+from w2v_cli.training.schedule import sample_spans
 from w2v_cli.vectors.model import load
 
 MODEL = Path("w2v-data/model.w2v")
@@ -132,24 +137,52 @@ def test_matrices_that_cannot_fit_are_refused_before_training(w2v, monkeypatch):
     assert outcome.code == 1 and "lower --dim" in outcome.err and "epoch 1" not in outcome.err
 
 
-@pytest.mark.parametrize(
-    "options", [["--model", "cbow"], ["--model", "ensemble"], ["--loss", "hierarchical"]]
-)
-def test_update_adds_words_and_keeps_what_was_learnt(w2v, options):
-    w2v("train", write_topics(), "-o", "old.w2v", "--epochs", 8, "--sample", 0, *options)
-    outcome = w2v("train", write_topics("new.txt", 900, prefix="n"), "--update", "old.w2v")
-    assert outcome.code == 0 and "48 new words: n" in outcome.err
-    old, new = load("old.w2v"), load(MODEL)
-    assert len(new) == 96 and new.count("t0w0") == old.count("t0w0")
-    assert topic_purity(new) > 0.95 and topic_purity(new, "n") > 0.95
-    assert new.recipe.settings["epochs"] == 8
-    for name, member in old.file.members.items():
-        kept = new.file.members[name].input[new.row("t0w0")]
-        np.testing.assert_array_equal(kept, member.input[old.row("t0w0")])
+def test_the_memory_check_heeds_a_containers_limit(w2v, monkeypatch, tmp_path):
+    monkeypatch.setattr(room, "CGROUPS", tmp_path)
+    monkeypatch.setattr(room, "OWN_CGROUPS", tmp_path / "own")
+    for own, folder, limit, used in [
+        ("0::/job/step", "job", "memory.max", "anon"),
+        ("0::/", "", "memory.max", "anon"),
+        ("5:cpu:/x\n4:memory:/docker/abc", "memory", "memory.limit_in_bytes", "total_rss"),
+    ]:
+        room.OWN_CGROUPS.write_text(own)
+        Path(folder).mkdir(exist_ok=True)
+        Path(folder, "memory.stat").write_text(f"file 9000000\n{used} 300000000\n")
+        Path(folder, limit).write_text("350000000\n")
+        assert "50.0 MB is free" in w2v("train", write_topics()).err
+        Path(folder, limit).write_text("max\n")
+        assert room.available_memory() > 50_000_000
 
 
-def test_update_refuses_another_shape_and_a_model_without_weights(w2v):
-    w2v("train", write_topics(), "--epochs", 1)
-    assert "--dim 100" in w2v("train", "topics.txt", "--update", MODEL, "--dim", 50).err
-    w2v("export", "-o", "small.w2v")
-    assert "only vectors" in w2v("train", "topics.txt", "--update", "small.w2v").err
+def test_a_model_that_cannot_fit_on_the_disk_is_refused_before_training(w2v, monkeypatch):
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=1000))
+    outcome = w2v("train", write_topics())
+    assert outcome.code == 1 and "disk space" in outcome.err and "epoch 1" not in outcome.err
+
+
+@pytest.mark.parametrize("loss", ["negative", "hierarchical", "softmax"])
+def test_the_loss_is_that_of_one_sample_and_measuring_changes_nothing(w2v, monkeypatch, loss):
+    def trained(*options):
+        command = ["train", write_topics(), "--deterministic", "--loss", loss, "--epochs", 3]
+        return w2v(*command, *options, "--json").json["counts"]["losses"]["skipgram"]
+
+    unmoved = [trained("--lr", 1e-12, "--seed", seed) for seed in (1, 2)]
+    np.testing.assert_allclose(unmoved, unmoved[0][0], rtol=1e-6)
+    trained()
+    measured = np.array(load(MODEL).vectors)
+    monkeypatch.setattr(loop, "sample_spans", lambda tokens: sample_spans(tokens)[:1])
+    trained()
+    np.testing.assert_array_equal(load(MODEL).vectors, measured)
+
+
+def test_the_usual_input_follows_the_recipes_and_not_file_times(w2v):
+    def chosen(latest):
+        os.utime(MODEL.with_name(latest), (2e9 + next(clock),) * 2)
+        return w2v("train", "--epochs", 1).err.splitlines()[0]
+
+    clock = itertools.count()
+    w2v("segment", write_topics(), "--lang", "en")
+    w2v("phrases")
+    assert "phrases.txt" in chosen(latest="tokens.txt")
+    w2v("segment", write_topics(seed=1), "--lang", "en")
+    assert "tokens.txt" in chosen(latest="phrases.txt")

@@ -48,7 +48,7 @@ class Checkpoint:
     """
 
     def __init__(self, output: Path, work: dict[str, Any], networks: dict[str, Network]) -> None:
-        self._output, self._work, self.networks = output, work, networks
+        self._output, self._work, self._networks = output, work, networks
         self.path = next(path for path in _names(output) if not path.exists())
         self._saved_place = (0, 0)
         self._put_off(sum(rows.nbytes for rows in self._entries().values()) / _BYTES_PER_SECOND)
@@ -138,7 +138,7 @@ class Checkpoint:
     def _entries(self) -> dict[str, Array]:
         """In blocks and without padding: reading copies little, and any processor can go on."""
         entries = {}
-        for member, network in self.networks.items():
+        for member, network in self._networks.items():
             for name, padded in vars(network).items():
                 matrix = padded[:, : self._work["dim"]]
                 for block in row_blocks(matrix, _NUMBERS_PER_ENTRY):

@@ -16,7 +16,7 @@ from w2v_cli.training.plan import Plan
 CGROUPS, OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 
 # Measured: the most that the sampling tables, the tree or the characters take beside the matrices.
-_BYTES_PER_WORD = {"negative": 100, "softmax": 100, "hierarchical": 700}
+_BYTES_PER_WORD = {"negative": 200, "softmax": 200, "hierarchical": 500}
 _BYTES_PER_RUN = 100_000_000
 
 

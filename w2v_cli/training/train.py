@@ -1,10 +1,11 @@
 """The train stage: token files in, a model file out."""
 
 import time
-from contextlib import closing
+import traceback
+from contextlib import ExitStack, closing
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from w2v_cli.errors import W2VError
 from w2v_cli.files import check_replaceable
@@ -14,7 +15,6 @@ from w2v_cli.recipe import Recipe, plan_recipe
 from w2v_cli.report import log
 from w2v_cli.stage import up_to_date
 from w2v_cli.tokens.encoding import EncodedCorpus, encode_parts
-from w2v_cli.tokens.vocabulary import Vocabulary
 from w2v_cli.training.backends import (
     LIBRARIES,
     check_can_train,
@@ -46,16 +46,6 @@ def train(
     return Trainer(settings, compute, folder).train(inputs, output, reuse)
 
 
-class _Fitted(NamedTuple):
-    """A run whose epochs are done. Its checkpoint holds the weights."""
-
-    plan: Plan
-    vocabulary: Vocabulary
-    recipe: Recipe
-    checkpoint: Checkpoint
-    progress: Progress
-
-
 class Trainer:
     """Refuses on being made what it can without the text, so `run` makes it before any stage."""
 
@@ -79,24 +69,21 @@ class Trainer:
             return recipe
         if self._settings.resume and not checkpoints_of(output):
             raise W2VError(f"There is no checkpoint for {output}. Train without --resume.")
-        fitted = None
-        try:
+        with ExitStack() as on_failure:
             with whole_model(output, inputs, self._folder) as draft:
-                fitted = self._fit(inputs, output, draft.parent)
-                self._finish(fitted, draft)
-        except BaseException:
-            if fitted:  # Saved here, where the scratch space has been freed.
-                advice = fitted.checkpoint.rescue(fitted.progress)
-                log.warning("Training is done, but %s is not saved. %s", output, advice)
-            raise
-        fitted.checkpoint.path.unlink(missing_ok=True)
-        words, seconds = len(fitted.vocabulary.words), time.perf_counter() - start
+                recipe, checkpoint = self._train_into(draft, inputs, output, on_failure)
+            on_failure.pop_all()
+        checkpoint.unlink(missing_ok=True)
+        words, seconds = recipe.counts["words"], time.perf_counter() - start
         log.info("train: saved %s words to %s in %.1f s.", f"{words:,}", output, seconds)
-        return fitted.recipe
+        return recipe
 
-    def _fit(self, inputs: list[Path], output: Path, scratch: Path) -> _Fitted:
+    def _train_into(
+        self, draft: Path, inputs: list[Path], output: Path, on_failure: ExitStack
+    ) -> tuple[Recipe, Path]:
+        """The model's recipe, and the checkpoint that can go once the model is in its place."""
         settings, earlier = self._settings, self.earlier
-        corpus, plan = self._encode(inputs, scratch)
+        corpus, plan = self._encode(inputs, draft.parent)
         vocabulary, recipe = corpus.vocabulary, self._planned_recipe(plan, inputs)
         update = Update(earlier, corpus, plan) if earlier else None
         networks = {member: Network.fresh(len(vocabulary.words), plan) for member in plan.members}
@@ -116,6 +103,7 @@ class Trainer:
         if update and not progress.merged:
             update.merge(networks)
             progress.merged = True
+        on_failure.push(lambda _, error, __: _rescue(checkpoint, progress, error))
 
         counts: dict[str, Any] = {
             "tokens": corpus.tokens,
@@ -126,7 +114,12 @@ class Trainer:
             **(update.counts() if update else {}),
             "losses": progress.losses,
         }
-        return _Fitted(plan, vocabulary, replace(recipe, counts=counts), checkpoint, progress)
+        recipe = replace(recipe, counts=counts)
+        members = {name: Member(each.inputs, each.outputs) for name, each in networks.items()}
+        threads = threads_for(plan, self._compute)
+        model = finish(members, vocabulary, plan, recipe, draft.parent, threads)
+        write_model(draft, model, self._folder)
+        return recipe, checkpoint.path
 
     def _encode(self, inputs: list[Path], scratch: Path) -> tuple[EncodedCorpus, Plan]:
         earlier = self.earlier
@@ -145,13 +138,6 @@ class Trainer:
         )
         return corpus, plan
 
-    def _finish(self, fitted: _Fitted, draft: Path) -> None:
-        networks, plan = fitted.checkpoint.networks, fitted.plan
-        members = {name: Member(each.inputs, each.outputs) for name, each in networks.items()}
-        threads = threads_for(plan, self._compute)
-        model = finish(members, fitted.vocabulary, plan, fitted.recipe, draft.parent, threads)
-        write_model(draft, model, self._folder)
-
     def _planned_recipe(self, plan: Plan, inputs: list[Path]) -> Recipe:
         recipe = plan_recipe("train", asdict(plan), inputs, LIBRARIES)
         history = self.earlier.history() if self.earlier else []
@@ -166,6 +152,13 @@ class Trainer:
             return None
         plan = make_plan(self._given, stored.counts["tokens"])
         return up_to_date(self._planned_recipe(plan, inputs), stored, output)
+
+
+def _rescue(checkpoint: Checkpoint, progress: Progress, error: BaseException | None) -> None:
+    while error:  # Its frames map scratch files, whose room on the disk is needed now.
+        traceback.clear_frames(error.__traceback__)
+        error = error.__cause__
+    log.warning("Training is done, but saving is not. %s", checkpoint.rescue(progress))
 
 
 def _check_corpus(corpus: EncodedCorpus, plan: Plan, inputs: list[Path]) -> None:

@@ -8,6 +8,7 @@ row then keeps only the part of its change that the new text has earned:
 So a word that the new text lacks stays, and a word that only the new text has is trained in full.
 """
 
+import os
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -39,7 +40,8 @@ _USES_TO_TRUST = 6
 class EarlierModel:
     def __init__(self, path: Path, folder: WorkFolder | None) -> None:
         check_inputs([path])
-        self.file = model = read_model(path, folder=folder)
+        # Windows cannot replace a file that is mapped, and the update may take this one's place.
+        self.file = model = read_model(path, folder=folder, mapped=os.name != "nt")
         if not model.members or model.counts is None:
             raise W2VError(
                 f"{path} holds only vectors, without the weights that --update needs. "
