@@ -69,3 +69,43 @@ def test_a_sentence_may_be_a_generator_of_tokens():
 def test_a_misspelt_file_name_is_no_sentence():
     with pytest.raises(w2v.W2VError, match=r"part-1\.txt does not exist"):
         w2v.train(["part-1.txt", "part-2.txt"])
+
+
+def test_ids_are_tokens():
+    assert (
+        set(w2v.train([[101, 205]] * 5))
+        == set(w2v.train(np.array([[101, 205]] * 5)))
+        == {"101", "205"}
+    )
+
+
+def test_pandas_objects_with_gaps():
+    pandas = pytest.importorskip("pandas")
+    reviews = [None, "房间很干净，早餐很丰富", np.nan, 666, pandas.NA] * 5
+    frame = pandas.DataFrame({"label": range(25), "review": reviews, "user": "阿芳"})
+    words = ["房间", "很", "干净", "早餐", "很", "丰富"]
+    assert w2v.tokenize(frame, column="review")[:5] == [[], words, [], ["666"], []]
+    frame.to_csv("reviews.csv")
+    models = [
+        w2v.train(frame["review"]),
+        w2v.train(frame),
+        w2v.train(frame, column="review"),
+        w2v.train(frame.to_dict("records")),
+        w2v.train("reviews.csv", column="review"),
+        w2v.train(pandas.DataFrame({"cut": [np.nan, [*words, 666]] * 5}), column="cut"),
+    ]
+    assert all(set(model) == {*words, "666"} for model in models)
+    with pytest.raises(w2v.W2VError, match=r"(?s)no column text.*review: 房间"):
+        w2v.train(frame, column="text")
+
+
+def test_sentences_are_cleaned_but_never_taken_for_a_table():
+    assert w2v.tokenize("<b>学院</b> http://t.cn/a") == ["学院"]
+    assert w2v.tokenize("<b>学院", raw=True) == ["b", "学院"]
+    assert set(w2v.train(["1\t学生研究数学<br>"] * 5)) == {"1", "学生", "研究", "数学"}
+
+
+@pytest.mark.parametrize("corpus", [5, {"a": "b"}, [b"a b"], [[["a"]]], ["a", ["b"]]])
+def test_a_corpus_of_the_wrong_type_is_named(corpus):
+    with pytest.raises(w2v.W2VError):
+        w2v.train(corpus)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from w2v_cli import train
 from w2v_cli.cli.app import COMMANDS
 from w2v_cli.files import claim
 from w2v_cli.vectors.model import load
@@ -82,3 +83,65 @@ def test_chinese_paths_work_in_an_ascii_locale(w2v_process):
 def test_every_command_has_help_with_an_example(w2v, command):
     outcome = w2v(command, "--help")
     assert outcome.code == 0 and f"  w2v {command}" in outcome.out.split("Example")[1]
+
+
+def test_run_takes_a_file_that_opens_with_idioms_and_long_names(w2v):
+    Path("in.txt").write_bytes(("一心一意\n中华人民共和国\n" * 3000 + FAIRY_TALE).encode())
+    assert w2v("run", "in.txt", "--epochs", 1).code == 0
+    assert "一心一意" in load(MODEL)
+
+
+def test_run_refuses_an_unreadable_text_before_it_extracts(w2v, dump):
+    Path("paper.pdf").write_bytes(b"%PDF-1.7")
+    assert "paper.pdf is a PDF" in w2v("run", dump, "paper.pdf").err
+    assert not Path("w2v-data/extracted.txt").exists()
+
+
+@pytest.fixture
+def english_model(w2v):
+    lines = [f"the w{n} saw new york with w{n % 7} and machine learning secret" for n in range(60)]
+    Path("old.txt").write_text("\n".join([*lines, *(f"w{n % 7} saw w{n % 5}" for n in range(200))]))
+    Path("words.txt").write_text("machine learning")
+    Path("stop.txt").write_text("secret")
+    options = "--lang en --user-dict words.txt --stopwords stop.txt --threshold 0.9 --raw"
+    assert w2v("run", "old.txt", *options.split(), "--epochs", 1).code == 0
+    Path("words.txt").unlink()
+    Path("stop.txt").unlink()
+
+
+NEW_TEXT = "The secret of New York's zebras <br> is machine learning"
+
+
+def test_an_update_cuts_new_text_as_the_model_was_cut(w2v, english_model):
+    Path("new.csv").write_text("id,text\n" + f"1,{NEW_TEXT}\n" * 9)
+    for _ in range(2):
+        assert w2v("run", "new.csv", "--update", MODEL).code == 0
+        lines = set(Path("w2v-data/phrases.txt").read_text().splitlines())
+        assert lines == {"new_york zebras br machine_learning"}
+    assert "without --lang zh" in w2v("run", "new.csv", "--update", MODEL, "--lang", "zh").err
+
+
+def test_an_update_from_python_does_too(english_model):
+    old, new = load(MODEL), train([NEW_TEXT] * 9, update=MODEL)
+    assert set(new) - set(old) == {"zebras", "br"}
+    assert new.count("new_york") == old.count("new_york") + 9
+
+
+def test_a_model_without_its_notes_still_drops_the_built_in_stopwords(w2v, english_model):
+    shutil.move(MODEL, "shared.w2v")
+    shutil.rmtree("w2v-data")
+    model = train([NEW_TEXT] * 9, update="shared.w2v")
+    assert "zebras" in model and "the" not in model and "york" not in model
+
+
+def test_vocab_lists_words_with_their_counts(w2v):
+    train([["a", "b", "a", "c", "a", "b"]] * 5, "m.w2v")
+    assert w2v("vocab", "-m", "m.w2v").out == "a\t15\nb\t10\nc\t5\n"
+    assert w2v("vocab", "-m", "m.w2v", "--min-count", 10).out == "a\t15\nb\t10\n"
+    assert w2v("vocab", "-m", "m.w2v", "--limit", 1, "--json").json == [{"word": "a", "count": 15}]
+    assert "--limit must be at least 1" in w2v("vocab", "-m", "m.w2v", "--limit", 0).err
+
+
+def test_help_lists_every_command_under_its_job(w2v):
+    listing = w2v("--help").out.partition("Make a model:")[2]
+    assert all(f"\n  {command} " in listing for command in COMMANDS)

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from w2v_cli.vectors.importing import import_vectors
     from w2v_cli.vectors.lexicon import UnknownWord
     from w2v_cli.vectors.model import Model, load
+    from w2v_cli.vectors.word_counts import vocab
     from w2v_cli.views.plotting import plot, plot_loss
 
 __all__ = [
@@ -35,6 +36,7 @@ __all__ = [
     "simplify",
     "tokenize",
     "train",
+    "vocab",
 ]
 
 # Imported on first use, so that a query does not pay for the trainer.
@@ -49,6 +51,7 @@ _MODULES = {
     "load": "vectors.model",
     "plot": "views.plotting",
     "plot_loss": "views.plotting",
+    "vocab": "vectors.word_counts",
 }
 
 

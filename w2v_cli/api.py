@@ -1,5 +1,6 @@
 """The stages for Python callers. Keyword options are the commands' own: `min_count=5`."""
 
+import json
 import os
 import re
 import shutil
@@ -8,11 +9,12 @@ import weakref
 from collections.abc import Iterable
 from dataclasses import fields, replace
 from functools import lru_cache
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
 from w2v_cli.alphabets import OTHER_SPACES
+from w2v_cli.corpus.in_memory import is_gap, items_of, sentence_of
 from w2v_cli.errors import W2VError
 from w2v_cli.files import AnyPath, Paths, as_paths
 from w2v_cli.parallel import Compute
@@ -26,10 +28,11 @@ from w2v_cli.workdir import DEFAULT_FOLDER, WorkFolder
 
 if TYPE_CHECKING:
     from w2v_cli.text.tokeniser import Tokeniser
+    from w2v_cli.training.train import Trainer
 
-Corpus = Paths | Iterable[str] | Iterable[Iterable[str]]
+Corpus = Paths | Iterable[Any]
 
-_FILE_NAME = re.compile(r"[^\s，。]{1,255}\.(?:txt|gz|bz2|xz)")
+_FILE_NAME = re.compile(r"[^\s，。]{1,255}\.(?:txt|gz|bz2|xz|csv|tsv|xlsx|jsonl?|parquet|zip)")
 _SEPARATORS = re.compile(rf"[\0- {OTHER_SPACES}]+")
 
 
@@ -71,29 +74,32 @@ def tokenize(text: str, **options: Any) -> list[str]: ...
 def tokenize(text: Iterable[str], **options: Any) -> list[list[str]]: ...
 def tokenize(text: str | Iterable[str], **options: Any) -> list[str] | list[list[str]]:
     """`segment`, for a string or for each of many."""
+    from w2v_cli.text.cleaning import as_lines, cleaned
+
     [settings] = _settings(options, SegmentSettings)
-    lists = tuple(map(digest_of, settings.word_lists))
-    tokeniser = _tokeniser(settings, lists)
-    return tokeniser.tokens(text) if isinstance(text, str) else tokeniser.tokens_of_each(text)
+    tokeniser = _tokeniser(settings, tuple(map(digest_of, settings.word_lists)))
+    texts = [text] if isinstance(text, str) else map(sentence_of, items_of(text, settings.column))
+    lines = as_lines(texts if settings.raw else map(cleaned, texts)).split("\n")[:-1]
+    tokens = tokeniser.tokens_of_each(lines)
+    return tokens[0] if isinstance(text, str) else tokens
 
 
 def train(corpus: Corpus, output: AnyPath | None = None, **options: Any) -> Model:
     """Train on token files, on lists of tokens, or on raw sentences, which are segmented first.
 
-    An iterable is read once. Without `output`, the model lasts only as long as the result.
+    Sentences and lists may be a Series, or a DataFrame's `column`. An iterable is read once.
+    Without `output`, the model lasts only as long as the result.
     """
-    from w2v_cli.training.train import train
-
-    scratch = Path(tempfile.mkdtemp(prefix="w2v-"))
+    scratch = WorkFolder(Path(tempfile.mkdtemp(prefix="w2v-")))
     try:
-        files, training, compute = _token_files(corpus, WorkFolder(scratch), options)
-        path = Path(output or WorkFolder(scratch).model)
-        train(files, path, training, compute, folder=None if output else WorkFolder(scratch))
+        path = Path(output or scratch.model)
+        trainer, files = _prepared(corpus, scratch, None if output else scratch, options)
+        trainer.train(files, path)
         model = load(path)
     finally:
         # Windows keeps a file that is mapped; the finalizer below gets that one.
-        shutil.rmtree(scratch, ignore_errors=True)
-    weakref.finalize(model, shutil.rmtree, scratch, ignore_errors=True)
+        shutil.rmtree(scratch.root, ignore_errors=True)
+    weakref.finalize(model, shutil.rmtree, scratch.root, ignore_errors=True)
     return model
 
 
@@ -115,30 +121,47 @@ def run(
     path = Path(output or folder.model)
     stages = Stages(extracting, segmenting, phrases, threshold, training)
     run_pipeline(as_paths(inputs), folder, path, stages, compute)
-    return load(path)
+    return load(path, dir=dir)
 
 
-def _token_files(
-    corpus: Corpus, folder: WorkFolder, options: dict[str, Any]
-) -> tuple[list[Path], TrainSettings, Compute]:
-    rest: Any = iter([Path(corpus)] if isinstance(corpus, str | os.PathLike) else corpus)
+def _prepared(
+    corpus: Corpus, scratch: WorkFolder, home: WorkFolder | None, options: dict[str, Any]
+) -> tuple["Trainer", list[Path]]:
+    """A trainer whose work folder is `home`, and the corpus as files of tokens."""
+    from w2v_cli.pipeline import tokens_for
+    from w2v_cli.training.train import Trainer
+
+    column = _columns(options.get("column"))
+    if isinstance(corpus, str | os.PathLike):
+        corpus = [Path(corpus)]
+    rest = dropwhile(is_gap, items_of(corpus, column))
     first = list(islice(rest, 1))
     if not first:
         raise W2VError("The corpus is empty. Give files, sentences or lists of tokens.")
     items = chain(first, rest)
-    if _names_a_file(first[0]):
+    are_files = not hasattr(corpus, "itertuples") and _names_a_file(first[0])
+    if are_files and not column:
         training, compute = _settings(options, TrainSettings, Compute)
-        return as_paths(items), training, compute
-    if isinstance(first[0], str):
-        from w2v_cli.text.segment import segment
+        return Trainer(training, compute, home), as_paths(items)
+    if not are_files and _is_list(first[0]):
+        options = {name: value for name, value in options.items() if name != "column"}
+        training, compute = _settings(options, TrainSettings, Compute)
+        trainer = Trainer(replace(training, encoding="utf-8"), compute, home)
+        _write_lines(map(_joined, items), scratch.tokens)
+        return trainer, [scratch.tokens]
+    segmenting, training, compute = _settings(options, SegmentSettings, TrainSettings, Compute)
+    trainer = Trainer(training, compute, home)
+    files = as_paths(items) if are_files else [scratch.root / "sentences.jsonl"]
+    if not are_files:
+        # As rows, sentences are never joined to each other, or taken for a table.
+        rows = ({"text": sentence_of(item)} for item in items)
+        _write_lines(map(json.JSONEncoder(ensure_ascii=False).encode, rows), files[0])
+        segmenting = replace(segmenting, encoding="utf-8", column=("text",))
+    return trainer, [tokens_for(trainer, files, scratch, segmenting, None, compute)]
 
-        segmenting, training, compute = _settings(options, SegmentSettings, TrainSettings, Compute)
-        _write_lines(items, sentences := folder.root / "sentences")
-        segment([sentences], folder.tokens, replace(segmenting, encoding="utf-8"), compute)
-    else:
-        training, compute = _settings(options, TrainSettings, Compute)
-        _write_lines(map(_joined, items), folder.tokens)
-    return [folder.tokens], replace(training, encoding="utf-8"), compute
+
+def _is_list(item: object) -> bool:
+    return isinstance(item, Iterable) and not isinstance(item, str | bytes)
 
 
 def _names_a_file(item: object) -> bool:
@@ -149,17 +172,26 @@ def _names_a_file(item: object) -> bool:
     return os.path.isfile(item) or bool(_FILE_NAME.fullmatch(item))  # noqa: PTH113
 
 
-def _joined(tokens: Iterable[str]) -> str:
-    if isinstance(tokens, str):
+def _joined(sentence: Any) -> str:
+    if is_gap(sentence):
+        return ""
+    if not _is_list(sentence):
         raise W2VError("The corpus mixes lists of tokens with raw sentences. Give one kind.")
-    tokens = list(tokens)  # jieba.cut gives a generator.
+    tokens = [token if type(token) is str else _token_of(token) for token in sentence]
     if (letters := "".join(tokens)).isprintable() and " " not in letters:
         return " ".join(tokens)
     return " ".join(_SEPARATORS.sub("_", token.strip()) for token in tokens)
 
 
+def _token_of(item: object) -> str:
+    """Ids such as 101 become the words "101"."""
+    if isinstance(item, bytes) or _is_list(item):
+        raise W2VError(f"A token must be a string or a number, and not {type(item).__name__}.")
+    return "" if is_gap(item) else str(item)
+
+
 def _write_lines(lines: Iterable[str], path: Path) -> None:
-    with path.open("w", encoding="utf-8") as stream:
+    with path.open("w", encoding="utf-8", errors="ignore") as stream:
         stream.writelines(line + "\n" for line in lines)
 
 
@@ -168,6 +200,10 @@ def _tokeniser(settings: SegmentSettings, word_list_digests: tuple[str | None, .
     from w2v_cli.text.tokeniser import Tokeniser
 
     return Tokeniser.of(settings)
+
+
+def _columns(names: Any) -> tuple[str, ...]:
+    return () if names is None else tuple(map(str, names if _is_list(names) else [names]))
 
 
 def _settings(options: dict[str, Any], *kinds: type[Settings]) -> list[Any]:
@@ -179,6 +215,8 @@ def _settings(options: dict[str, Any], *kinds: type[Settings]) -> list[Any]:
     for name, value in given.items():
         if types[name] == tuple[Path, ...]:
             given[name] = tuple(as_paths(value))
+        elif name == "column":
+            given[name] = _columns(value)
         elif types[name] == Path | None:
             given[name] = Path(value)
     return [

@@ -3,11 +3,13 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from w2v_cli.corpus.documents import Corpus
 from w2v_cli.errors import W2VError
 from w2v_cli.files import check_replaceable, claim
 from w2v_cli.parallel import Compute
 from w2v_cli.reading import check_inputs
 from w2v_cli.recipe import Recipe
+from w2v_cli.text.model_phrases import join_model_phrases
 from w2v_cli.text.phrases import join_phrases
 from w2v_cli.text.segment import segment
 from w2v_cli.text.settings import PhraseSettings, SegmentSettings
@@ -36,31 +38,62 @@ def run_pipeline(
     inputs: list[Path], folder: WorkFolder, output: Path, stages: Stages, compute: Compute
 ) -> Recipe:
     dumps, texts = _dumps_and_texts(inputs or find_dumps([Path(), folder.root]))
-    phrasing = stages.phrasing()
-    steps = [folder.extracted] * bool(dumps) + [folder.tokens] + [folder.phrases] * bool(phrasing)
-    _check_outputs(steps, output, [*dumps, *texts, *stages.segmenting.word_lists])
+    segmenting = stages.segmenting
     trainer = Trainer(stages.training, compute, folder)
+    phrasing = stages.phrasing()
+    steps = [folder.extracted, folder.tokens] if dumps else [folder.tokens]
+    if phrasing or _has_phrases(trainer):
+        steps.append(folder.phrases)
+    _check_outputs(steps, output, [*dumps, *texts, *segmenting.word_lists], trainer)
     with claim(folder.root / "run"):
         if dumps:
+            # What cannot be read is refused now, and not after the dumps.
+            on_disk = [path for path in texts if path.is_file() or path.is_dir()]
+            check_inputs(path for path in texts if path not in on_disk)
+            if on_disk:
+                looked_at = Corpus(on_disk, segmenting, [folder.root, *segmenting.word_lists])
+                looked_at.survey(segmenting.lang or "zh", compute.cores)
             extract(dumps, folder.extracted, stages.extracting, compute, reuse=True)
             texts = [folder.extracted, *texts]
-        segment(texts, folder.tokens, stages.segmenting, compute, reuse=True)
-        if phrasing:
-            here = replace(compute, ray=None)
-            join_phrases([folder.tokens], folder.phrases, phrasing, here, reuse=True)
-        return trainer.train(steps[-1:], output, reuse=True)
+        tokens = tokens_for(trainer, texts, folder, segmenting, phrasing, compute)
+        return trainer.train([tokens], output, reuse=True)
+
+
+def tokens_for(
+    trainer: Trainer,
+    texts: list[Path],
+    folder: WorkFolder,
+    segmenting: SegmentSettings,
+    phrasing: PhraseSettings | None,
+    compute: Compute,
+) -> Path:
+    """Cuts the texts in `folder`. For an update, just as the model's own corpus was cut."""
+    earlier = trainer.earlier
+    like = earlier.recipe.find("segment") if earlier else None
+    segment(texts, folder.tokens, segmenting, compute, True, like, leave_out=[folder.root])
+    here = replace(compute, ray=None)
+    if earlier and _has_phrases(trainer):
+        join_model_phrases(folder.tokens, folder.phrases, earlier.file.words, here)
+    elif phrasing:
+        join_phrases([folder.tokens], folder.phrases, phrasing, here, reuse=True)
+    else:
+        return folder.tokens
+    return folder.phrases
+
+
+def _has_phrases(trainer: Trainer) -> bool:
+    return bool(trainer.earlier and trainer.earlier.recipe.find("phrases"))
 
 
 def _dumps_and_texts(inputs: list[Path]) -> tuple[list[Path], list[Path]]:
     dumps = [path for path in inputs if (dumps_in(path) if path.is_dir() else is_dump(path))]
-    texts = [path for path in inputs if path not in dumps]
-    check_inputs(texts)
-    return dumps, texts
+    return dumps, [path for path in inputs if path not in dumps]
 
 
-def _check_outputs(steps: list[Path], output: Path, inputs: list[Path]) -> None:
+def _check_outputs(steps: list[Path], output: Path, inputs: list[Path], trainer: Trainer) -> None:
     """Each stage guards its own inputs, but knows nothing of the other stages'."""
     if output.resolve() in [path.resolve() for path in steps]:
         raise W2VError(f"{output} is the output of an earlier stage. Name another file with -o.")
-    for path in (*steps, output):
+    for path in steps:
         check_replaceable(path, inputs)
+    trainer.check_output(output, inputs)

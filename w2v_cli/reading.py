@@ -5,29 +5,57 @@ import codecs
 import gzip
 import io
 import lzma
+import os
+import re
+import stat
 import sys
-import zlib
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, Protocol
 
 from w2v_cli.errors import W2VError
 from w2v_cli.files import STANDARD_STREAM
 from w2v_cli.recipe import read_recipe
 from w2v_cli.report import log, progress
 
-Encoding = str | tuple[str, ...] | None
-"""The encoding, or those that it is detected among, or None for all the usual ones."""
-
 BLOCK_BYTES = 1 << 20
-_ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
-    *("gb18030", "big5hkscs", "cp949"),
-)
-# Where to cut a line that is longer than a block, best first.
-_BREAKS = tuple(mark.encode() for mark in ("\n", " ", "\t", "。", "，"))
+MOST_UNDECODABLE_SHARE = 0.01
+
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
+# The supersets of Windows' code pages.
+_CODE_PAGES = {
+    "zh": ("gb18030", "big5hkscs"),
+    "ko": ("cp949",),
+    "en": ("cp1252",),
+    "ja": ("cp932",),
+}
+# What Windows and the web mean by these names.
+_SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "big5": "big5hkscs", "euc_kr": "cp949"}
+# Windows has the euro sign where Python's codecs, and so the detector, see an error.
+_WINDOWS_EUROS = {"gb18030": b"\x80", "big5hkscs": b"\xa3\xe1"}
+_EURO = re.compile(rb"\x80(?:(?<![\x81-\xff]\x80)|(?=\d))|\xa3\xe1")
+_ASCII = bytes(range(128))
+_NOT_ASCII = re.compile(rb"[\x80-\xff]")
+_SAMPLE_BYTES = 4096
+_BYTES_TO_TELL_LANGUAGES_APART = 32
+# Text with no ASCII in it scores about 0.01 under a wrong encoding, and over 0.1 under its own.
+_LEAST_CONFIDENCE = 0.04
+# No decoder of real text gives a lone surrogate.
+_UNDECODABLE = "\udfff"
+# Where to end a block, best first. The first two part no word, even in hard-wrapped text.
+_PARAGRAPH_ENDS = ("。\n", "\n\n")
+_BREAKS = ("\n", " ", "\t", "。", "，")
+_LONGEST_PARAGRAPH = 4000
+# The end of a bzip2 stream with the next one's header, and also a whole empty stream.
+_BZIP2_SEAM_BITS = 112
+
+
+class Readable(Protocol):
+    def read(self, size: int, /) -> bytes: ...
 
 
 @dataclass
@@ -35,27 +63,113 @@ class Source:
     """An open input. `read` gives decompressed bytes, and fewer than asked only at the end."""
 
     path: Path
-    stream: IO[bytes]
-    position: Callable[[], int]
-    advance: Callable[[int], Any]
+    stream: Readable
+    position: Callable[[], int] = int
+    advance: Callable[[int], Any] = int
+    undecodable: int = 0
+    """How many characters `decoded_blocks` has replaced."""
+    first_undecodable_line: int = 0
     _reported: int = 0
+    _peeked: bytes = b""
 
     @property
     def name(self) -> str:
-        return "standard input" if self.path == STANDARD_STREAM else str(self.path)
+        return name_of(self.path)
+
+    @property
+    def plain_file(self) -> IO[bytes] | None:
+        """The stream, if it reads a file that is neither compressed nor in an archive."""
+        stream: Any = self.stream
+        return stream if isinstance(getattr(stream, "raw", None), io.FileIO) else None
 
     def read(self, size: int = BLOCK_BYTES) -> bytes:
-        try:
-            data = self.stream.read(size)
-        except (OSError, EOFError, ValueError, RuntimeError, lzma.LZMAError, zlib.error) as error:
-            raise W2VError(
-                f"{self.name} is cut short or corrupt ({str(error).strip()}). "
-                "Download or copy it again."
-            ) from error
-        position = self.position()
-        self.advance(position - self._reported)
-        self._reported = position
+        data = self.peek(size)
+        self._peeked = self._peeked[size:]
         return data
+
+    def peek(self, size: int) -> bytes:
+        """What `read` would give, left for it to give."""
+        if size > len(self._peeked):
+            try:
+                self._peeked += self.stream.read(size - len(self._peeked))
+            except (W2VError, MemoryError):
+                raise
+            except Exception as error:  # Each decompressor and archive has errors of its own.
+                raise damaged(self.name, error) from error
+            position = self.position()
+            self.advance(position - self._reported)
+            self._reported = position
+        return self._peeked[:size]
+
+    def preview(self) -> "Source":
+        """A source whose reading leaves this one where it is."""
+        return Source(self.path, _Preview(self))
+
+
+@dataclass
+class _Preview:
+    source: Source
+    offset: int = 0
+
+    def read(self, size: int) -> bytes:
+        data = self.source.peek(self.offset + size)[self.offset :]
+        self.offset += len(data)
+        return data
+
+
+class _Concatenation(io.RawIOBase):
+    """xz or bzip2 streams, end to end. The standard readers stop in silence at a damaged one."""
+
+    def __init__(self, packed: Readable, decompressor: Callable[[], Any]) -> None:
+        self._packed, self._new, self._current = packed, decompressor, decompressor()
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        text = b""
+        while not text:
+            data = b""
+            if self._current.eof:
+                data = self._current.unused_data
+                while not (data := data.lstrip(b"\0")):  # Streams may be padded.
+                    if not (data := self._packed.read(io.DEFAULT_BUFFER_SIZE)):
+                        return 0
+                self._current = self._new()
+            elif self._current.needs_input and not (data := self._packed.read(1 << 16)):
+                raise EOFError("it ends in the middle of a stream")
+            text = self._current.decompress(data, len(buffer))
+        buffer[: len(text)] = text
+        return len(text)
+
+
+@dataclass
+class _WholeBzip2:
+    """indexed_bzip2's reader, which by itself skips a stream whose opening is damaged."""
+
+    stream: Any
+    file_size: int
+
+    def read(self, size: int) -> bytes:
+        data: bytes = self.stream.read(size)
+        if len(data) < size:
+            # Each block's first bit and first byte of text. The last entry is the file's end.
+            blocks = sorted(self.stream.block_offsets().items())[:-1]
+            seams = (end - bit for (bit, byte), (end, later) in pairwise(blocks) if byte == later)
+            unread = 8 * self.file_size - self.stream.tell_compressed()
+            if any(bits % _BZIP2_SEAM_BITS >= 8 for bits in (*seams, unread)):
+                raise EOFError("one of its streams is damaged")
+        return data
+
+
+def name_of(path: Path) -> str:
+    return "standard input" if path == STANDARD_STREAM else str(path)
+
+
+def damaged(name: str, error: object) -> W2VError:
+    return W2VError(
+        f"{name} is cut short or corrupt ({str(error).strip()}). Download or copy it again."
+    )
 
 
 def check_inputs(paths: Iterable[Path]) -> None:
@@ -66,130 +180,215 @@ def check_inputs(paths: Iterable[Path]) -> None:
             raise W2VError(f"{path} is a folder. Name the files in it, as in {path / '*.txt'}.")
 
 
+def watch(paths: Sequence[Path]) -> Callable[[], None]:
+    """A check that fails once a file has been written to: what was read of it may be any part."""
+    return partial(_check_versions, paths, list(map(_version, paths)))
+
+
+def _check_versions(paths: Sequence[Path], versions: list[int | None]) -> None:
+    for path, version in zip(paths, versions, strict=True):
+        if version != _version(path):
+            raise W2VError(f"{path} changed while it was read. Run this again once it is whole.")
+
+
+def _version(path: Path) -> int | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    facts = status.st_ino, status.st_size, status.st_mtime_ns
+    return hash(facts) if stat.S_ISREG(status.st_mode) else None
+
+
 @contextmanager
 def open_source(
     path: Path, threads: int = 1, advance: Callable[[int], Any] = int
 ) -> Iterator[Source]:
     """Open a plain, gzip, bzip2 or xz file, or `-`. `advance` hears of bytes read from disk."""
-    check_inputs([path])
     with ExitStack() as stack:
         try:
-            raw: Any = sys.stdin.buffer
-            if path != STANDARD_STREAM:
-                raw = stack.enter_context(path.open("rb"))
-            magic = raw.peek(6)
+            is_named = path != STANDARD_STREAM
+            raw: Any = stack.enter_context(path.open("rb")) if is_named else sys.stdin.buffer
+            magic = raw.peek(10)
         except OSError as error:
+            check_inputs([path])
             raise W2VError(f"Cannot read {path}: {error.strerror}.") from error
-        on_disk = path != STANDARD_STREAM and path.is_file()
-        position = raw.tell if on_disk else int
-        stream = raw
-        if magic.startswith(b"\x1f\x8b"):
-            stream = stack.enter_context(gzip.open(raw))
-        elif magic.startswith(b"\xfd7zXZ"):
-            stream = stack.enter_context(lzma.open(raw))
-        elif magic.startswith(b"BZh") and magic[3:4].isdigit() and not on_disk:
-            stream = stack.enter_context(bz2.open(raw))
-        elif magic.startswith(b"BZh") and magic[3:4].isdigit():
+        on_disk = is_named and raw.seekable()
+        if on_disk and _is_bzip2(magic) and threads > 1:
             import indexed_bzip2
 
-            stream = stack.enter_context(indexed_bzip2.open(raw.fileno(), threads))
-            position = lambda: stream.tell_compressed() // 8  # noqa: E731
-        yield Source(path, stream, position, advance)
+            reader = stack.enter_context(indexed_bzip2.open(raw.fileno(), threads))
+            whole = _WholeBzip2(reader, os.fstat(raw.fileno()).st_size)
+            yield Source(path, whole, lambda: reader.tell_compressed() // 8, advance)
+        else:
+            yield Source(path, decompressed(raw, magic), raw.tell if on_disk else int, advance)
+
+
+def decompressed(packed: Any, magic: bytes) -> Readable:
+    """`packed` itself, unless it opens with the `magic` of gzip, bzip2 or xz."""
+    if magic.startswith(b"\x1f\x8b"):
+        return gzip.GzipFile(fileobj=packed, mode="rb")
+    if magic.startswith(b"\xfd7zXZ"):
+        return io.BufferedReader(_Concatenation(packed, lzma.LZMADecompressor))
+    if _is_bzip2(magic):
+        return io.BufferedReader(_Concatenation(packed, bz2.BZ2Decompressor))
+    return packed  # type: ignore[no-any-return]
+
+
+def _is_bzip2(magic: bytes) -> bool:
+    return magic.startswith(b"BZh") and magic[3:4].isdigit()
 
 
 def open_sources(paths: list[Path], label: str, threads: int = 1) -> Generator[Source]:
     """Each input in turn, open while it is the current one, under one progress bar."""
     check_inputs(paths)
-    total = sum(path.stat().st_size for path in paths if path.is_file())
-    with progress(label, total or None, "B") as bar:
+    check_unchanged = watch(paths)
+    with progress(label, bytes_on_disk(paths) or None, "B") as bar:
         for path in paths:
             with open_source(path, threads, bar.update) as source:
                 yield source
+    check_unchanged()
 
 
-def text_blocks(
-    source: Source, encoding: Encoding = None, size: int = BLOCK_BYTES
-) -> Iterator[bytes]:
-    """Valid UTF-8 with `\\n` line ends and no BOM, in blocks of about `size` bytes.
-
-    A block ends with a newline unless a longer line goes on in the next one.
-    """
-    rest = b""
-    ended = True
-    for data in _as_utf8(source, encoding, size):
-        data = rest + data
-        cut = len(data)
-        for mark in _BREAKS:
-            if (found := data.rfind(mark)) >= 0:
-                cut = found + len(mark)
-                break
-        if len(data) < size and not data.endswith(b"\n", 0, cut):
-            cut = 0
-        rest = data[cut:]
-        if cut:
-            ended = data.endswith(b"\n", 0, cut)
-            yield data[:cut]
-    if rest or not ended:
-        yield rest + b"\n"
+def bytes_on_disk(paths: Iterable[Path]) -> int:
+    return sum(path.stat().st_size for path in paths if path.is_file())
 
 
-def corpus_blocks(source: Source, encoding: str | None, size: int = BLOCK_BYTES) -> Iterator[bytes]:
-    """`text_blocks`, for the stages that would take a dump's markup for words."""
-    for number, block in enumerate(text_blocks(source, encoding, size)):
-        if number == 0 and (b"<mediawiki " in block[:200] or block.startswith(b'{"index":{')):
-            raise W2VError(f"{source.name} is a Wikipedia dump. Run `w2v extract` on it first.")
-        yield block
+def guess_encoding(head: bytes, lang: str | None = None) -> str | None:
+    """The encoding of a file that opens with `head`, or None if the detector cannot tell."""
+    start = 0 if head.isascii() else next(_NOT_ASCII.finditer(head)).start() & ~1
+    sample = head[start : start + _SAMPLE_BYTES]
+    # The detector takes longer over a small UTF-8 file than all the other work on it.
+    text, used = codecs.utf_8_decode(sample, "replace", len(sample) < _SAMPLE_BYTES)
+    if b"\0" not in sample and used - len(text) >= 8 * text.count("\ufffd"):
+        return "utf-8"
 
-
-def read_lines(path: Path, encoding: Encoding = None) -> list[str]:
-    """All the lines of a small file, such as a word list."""
-    with open_source(path) as source:
-        return b"".join(text_blocks(source, encoding)).decode().split("\n")[:-1]
-
-
-def _as_utf8(source: Source, encoding: Encoding, size: int) -> Iterator[bytes]:
-    data = source.read(max(size, BLOCK_BYTES))
-    # A stage's output is UTF-8, whatever --encoding says of the files beside it.
-    encoding = "utf-8" if read_recipe(source.path) else encoding
-    try:
-        if not (encoding and isinstance(encoding, str)):
-            encoding = detect_encoding(data, source.name, encoding or _ENCODINGS)
-        "".encode(encoding)  # Refuses the codecs that are not text encodings, too.
-        decoder = codecs.getincrementaldecoder(encoding)()
-    except (LookupError, ValueError):
-        name = encoding[0] if isinstance(encoding, tuple) else encoding
-        raise W2VError(f"--encoding {name} is not known. Try gbk, big5 or cp949.") from None
-    newlines = io.IncrementalNewlineDecoder(decoder, translate=True)
-    lines_read = 0
-    while True:
-        try:
-            block = newlines.decode(data, final=not data).replace("\ufeff", "").encode()
-        except UnicodeError as error:
-            before = data[: getattr(error, "start", 0)]
-            line = lines_read + before.count(b"\n") + 1
-            raise W2VError(
-                f"{source.name}, line {line}, is not valid {encoding}. "
-                "Name the file's encoding with --encoding, or save it as UTF-8."
-            ) from None
-        lines_read += block.count(b"\n")
-        yield block
-        if not data:
-            return
-        data = source.read(size)
-
-
-def detect_encoding(head: bytes, name: str, candidates: Sequence[str] = _ENCODINGS) -> str:
     import chardet
 
+    is_short = len(head) < _BYTES_TO_TELL_LANGUAGES_APART
+    languages = [lang] if is_short and lang in _CODE_PAGES else _CODE_PAGES
     found = chardet.detect(
-        head,
-        max_bytes=BLOCK_BYTES,
-        include_encodings=candidates,
-        no_match_encoding=candidates[0],
+        _EURO.sub(lambda euro: b" " * len(euro[0]), sample),
+        include_encodings=[*_UNICODE, *(page for key in languages for page in _CODE_PAGES[key])],
+        no_match_encoding=None,
         compat_names=False,
-    )["encoding"]
+    )
+    evidence = len(sample.translate(None, _ASCII)) / len(sample)
+    is_sure = is_short or found["confidence"] >= _LEAST_CONFIDENCE * evidence
+    return found["encoding"] if is_sure else None
+
+
+def detect_encoding(head: bytes, name: str, lang: str | None = None) -> str:
+    """`guess_encoding`, which tells the user of anything but UTF-8."""
+    found = guess_encoding(head, lang)
     if found is None:
-        raise W2VError(f"{name} is not a text file. Save it as plain text, or give --encoding.")
-    if candidates is _ENCODINGS and not found.startswith("utf-8"):
+        raise unknown_encoding(head, name)
+    if not found.startswith("utf-8"):
         log.warning("Reading %s as %s; --encoding overrides this.", name, found)
     return found
+
+
+def unknown_encoding(head: bytes, name: str) -> W2VError:
+    if b"\0" in head:
+        return W2VError(f"{name} is not a text file. Save it as plain text, or give --encoding.")
+    return W2VError(
+        f"The encoding of {name} cannot be told; one damaged byte near its start is enough for "
+        "that. Name it, as in --encoding gbk, big5, cp949 or utf-8."
+    )
+
+
+def codec_for(encoding: str) -> str:
+    try:
+        "".encode(encoding)  # Refuses the codecs that are not text encodings, too.
+        name = codecs.lookup(encoding).name
+    except (LookupError, ValueError):
+        raise W2VError(f"--encoding {encoding} is not known. Try gbk, big5 or cp949.") from None
+    return _SUPERSETS.get(name, name)
+
+
+def _mark_undecodable(error: Any) -> tuple[str, int]:
+    euro = _WINDOWS_EUROS.get(error.encoding)
+    if euro and error.object.startswith(euro, error.start):
+        return "€", error.start + len(euro)
+    return _UNDECODABLE, error.end
+
+
+codecs.register_error("w2v", _mark_undecodable)
+
+
+def decoded_blocks(source: Source, encoding: str, size: int = BLOCK_BYTES) -> Iterator[str]:
+    """Text with `\\n` line ends and no BOM, from about `size` bytes at a time.
+
+    A block ends with a newline unless a longer line goes on in the next one. What cannot be
+    decoded becomes U+FFFD and is counted in `source`, up to one character or the stated share.
+    """
+    decoder = codecs.getincrementaldecoder(codec_for(encoding))("w2v")
+    newlines = io.IncrementalNewlineDecoder(decoder, translate=True)
+    rest, lines, characters, is_last, line_ended = "", 0, 0, False, True
+    while not is_last:
+        data = source.read(size)
+        is_last = len(data) < size
+        try:
+            text = newlines.decode(data, is_last).replace("\ufeff", "")
+        except UnicodeError:  # UTF-16 without the mark that gives its byte order.
+            raise _undecodable(source, encoding, 1) from None
+        characters += len(text)
+        if (first := text.find(_UNDECODABLE)) >= 0:
+            line = source.first_undecodable_line or lines + text.count("\n", 0, first) + 1
+            source.first_undecodable_line = line
+            source.undecodable += text.count(_UNDECODABLE)
+            if source.undecodable > max(1, MOST_UNDECODABLE_SHARE * characters):
+                raise _undecodable(source, encoding, line)
+            text = text.replace(_UNDECODABLE, "\ufffd")
+        lines += text.count("\n")
+        text = rest + text
+        if is_last and not (text.endswith("\n") if text else line_ended):
+            text += "\n"
+        cut = len(text) if is_last else _end_of_block(text)
+        rest = text[cut:]
+        if cut:
+            line_ended = text[cut - 1] == "\n"
+            yield text[:cut]
+
+
+def _end_of_block(text: str) -> int:
+    for marks, start in ((_PARAGRAPH_ENDS, -_LONGEST_PARAGRAPH), (_BREAKS, 0)):
+        for mark in marks:
+            if (found := text.rfind(mark, start)) >= 0:
+                return found + len(mark)
+    return len(text)
+
+
+def _undecodable(source: Source, encoding: str, line: int) -> W2VError:
+    return W2VError(
+        f"{source.name} is not {encoding}: over {MOST_UNDECODABLE_SHARE:.0%} of it cannot be "
+        f"decoded, first in line {line:,}. "
+        "Name its encoding, as in --encoding gbk, or save it as UTF-8."
+    )
+
+
+def report_undecodable(places: Sequence[tuple[str, int]], characters: int) -> None:
+    """`places` has each damaged file's name, and the line of its first fault."""
+    if places:
+        listed = "; ".join(f"{name}, line {line:,}" for name, line in places[:3])
+        more = f"; and in {len(places) - 3:,} more files" if len(places) > 3 else ""
+        log.warning(
+            f"Replaced {characters:,} character(s) that could not be decoded, "
+            f"first in {listed}{more}."
+        )
+
+
+def text_blocks(source: Source, encoding: str | None = None) -> Iterator[str]:
+    """`decoded_blocks` of a file that stands alone: the user hears of its encoding and faults."""
+    if read_recipe(source.path):
+        encoding = "utf-8"  # A stage's output, whatever --encoding says of the files beside it.
+    encoding = encoding or detect_encoding(source.peek(BLOCK_BYTES), source.name)
+    yield from decoded_blocks(source, encoding)
+    if source.undecodable:
+        report_undecodable([(source.name, source.first_undecodable_line)], source.undecodable)
+
+
+def read_lines(path: Path, encoding: str | None = None) -> list[str]:
+    """All the lines of a small file."""
+    with open_source(path) as source:
+        return "".join(text_blocks(source, encoding)).split("\n")[:-1]

@@ -11,7 +11,8 @@ from w2v_cli.text.settings import SegmentSettings
 
 
 def rules_after(*stages, **settings):
-    recipe = Recipe("segment", Rules.of(SegmentSettings(**settings)).as_dict())
+    rules = Rules.of(given := SegmentSettings(**settings))
+    recipe = Recipe("segment", rules.with_lists(rules.read_lists(given)).as_dict())
     for stage in (*stages, "train"):
         recipe = Recipe(stage, inputs=[Input("file", None, recipe)])
     return CorpusRules.from_recipe(recipe)

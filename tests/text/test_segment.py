@@ -8,11 +8,12 @@ from pathlib import Path
 
 import pytest
 
+from w2v_cli.corpus.documents import Batch
 from w2v_cli.parallel import Compute
 from w2v_cli.recipe import Recipe, write_recipe
-from w2v_cli.text.rules import Rules
 from w2v_cli.text.segment import Block, SegmentStage, segment
 from w2v_cli.text.settings import SegmentSettings
+from w2v_cli.text.tokeniser import Tokeniser
 
 TEXT = "我們在臺灣學習數學。\n這位老師的學生喜歡歷史和音樂。\n"
 TOKENS = "我们 台湾 学习 数学\n这位 老师 学生 喜欢 历史 音乐\n"
@@ -84,10 +85,10 @@ def test_a_huge_line_loses_nothing(w2v):
 
 def test_the_stage_travels_without_its_files():
     write("words.txt", "词向量模型")
-    rules = Rules.of(SegmentSettings(user_dict=(Path("words.txt"),)))
-    stage = SegmentStage(rules, None, False, {})
+    settings = SegmentSettings(user_dict=(Path("words.txt"),))
+    stage = SegmentStage(Tokeniser.of(settings).rules, settings, "")
     Path("words.txt").unlink()
-    block = Block("詞向量模型".encode(), False)
+    block = Block([Batch("", [1], ["詞向量模型"], False)], 0)
     assert stage.transform(block).text == "词向量模型\n".encode()
     assert pickle.loads(pickle.dumps(stage)).transform(block).text == "词向量模型\n".encode()
 
@@ -158,7 +159,7 @@ def test_reuse_notices_an_edited_word_list():
         (b"", (), "in.txt holds no words"),
         ("。！\n".encode(), (), "in.txt holds no words"),
         ("的".encode(), (), "--no-stopwords"),
-        (b"ok\n\xff\xff\n", ("--encoding", "utf-8"), "in.txt, line 2"),
+        (b"ok\n\xff\xff\n", ("--encoding", "utf-8"), "first in line 2"),
         (b'<mediawiki xmlns="x">', (), "w2v extract"),
         (b"ok", ("--workers", "-1"), "--workers"),
         (b"ok", ("--stopwords", "absent.txt"), "absent.txt does not exist"),
@@ -187,3 +188,20 @@ def test_text_in_another_language_than_its_dump_or_option_is_named(w2v):
 def test_a_recipe_with_a_senseless_language_gives_a_message(w2v):
     extracted("學院", 5)
     assert "language is 5" in w2v("segment").err
+
+
+@pytest.mark.parametrize("repeats", [1, 60_000])
+def test_segment_ends_with_the_commonest_words(w2v, repeats):
+    write("in.txt", "学生的老师，学生的数学，老师的学生\n" * repeats)
+    assert w2v("segment", "in.txt").err.endswith("commonest words: 学生 老师 数学\n")
+
+
+def test_an_input_that_is_rewritten_meanwhile_is_an_error(w2v, monkeypatch):
+    write("in.txt", TEXT * 30_000)
+    transform = SegmentStage.transform
+    monkeypatch.setattr(
+        SegmentStage, "transform", lambda *given: write("in.txt", TEXT) or transform(*given)
+    )
+    outcome = w2v("run", "in.txt", "--workers", 1)
+    assert outcome.code == 1 and "in.txt changed while it was read" in outcome.err
+    assert not Path("w2v-data/tokens.txt").exists()

@@ -5,7 +5,7 @@ import pytest
 from w2v_cli.errors import W2VError
 from w2v_cli.text.settings import SegmentSettings
 from w2v_cli.text.tokeniser import Tokeniser
-from w2v_cli.text.word_lists import read_user_words
+from w2v_cli.text.word_lists import read_word_list
 
 
 def saved(text, encoding="utf-8", name="list.txt"):
@@ -35,7 +35,7 @@ def tokens(text, **settings):
     ],
 )
 def test_jieba_format(line, word, frequency):
-    assert read_user_words(*saved(f"# A comment\n\n{line}"), None) == {word: frequency}
+    assert read_word_list(*saved(f"# A comment\n\n{line}")) == {word: frequency}
 
 
 @pytest.mark.parametrize("segmenter", ["rjieba", "jieba"])
@@ -81,3 +81,36 @@ def test_a_list_need_not_share_the_corpus_encoding(encoding):
 def test_an_unknown_encoding_is_named():
     with pytest.raises(W2VError, match="--encoding klingon is not known"):
         tokens("学院", stopwords=saved("老师"), encoding="klingon")
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "学院、老师、数学",
+        "学院 老师 数学",
+        "学院，老师\n数学\n" + "学院;老师;数学;学院;老师\n",
+        "['学院', '老师', '数学']",
+        '{"学院": 0.5, "老师": 0.2, "数学": 0.1}',
+        '{"zh": ["学院", "老师"], "more": ["数学"]}',
+        '[{"word": "学院"}, {"word": "老师"}, {"word": "数学"}]',
+        "学院,地点\n老师,人物\n数学,学科",
+        ",word,weight\n0,学院,0.5\n1,老师,0.2\n2,数学,0.1",
+        "1\t学院\n2\t老师\n3\t数学",
+        "学院 xue yuan\n老师 lao3 shi1\n数学 n 0.5",
+    ],
+)
+def test_other_layouts(layout):
+    assert read_word_list(*saved(layout)) == dict.fromkeys(["学院", "老师", "数学"])
+
+
+def test_entries_may_hold_punctuation():
+    entries = ["三天打鱼，两天晒网", ",", '"', "Hello, World", "学院", "[", "1,000"]
+    assert list(read_word_list(*saved("\n".join(entries)))) == entries
+
+
+def test_entries_that_can_never_match_are_counted(caplog):
+    tokens(
+        "学院", stopwords=saved("学院\n我觉得很好\n，\n老师/n"), user_dict=saved("数学|5", name="d")
+    )
+    assert "2 of the 4 entries of list.txt, such as 我觉得很好, can never match" in caplog.text
+    assert "1 of the 1 entries of d, such as 数学|5, can never match" in caplog.text

@@ -37,8 +37,8 @@ def test_shards_encode_as_one_pass_does(data, is_cut):
 
 
 def test_a_bad_byte_is_placed_from_the_start_of_its_stretch():
-    Path("text").write_bytes(b"a b\n" * 4 + b"\xff\n")
-    with pytest.raises(W2VError, match="text from byte 12 on, line 2,"):
+    Path("text").write_bytes(b"a b\n" * 4 + b"\xff\xff\n")
+    with pytest.raises(W2VError, match=r"text from byte 12 on is not utf-8.* line 2\."):
         counted([Path("text")], 10, "utf-8")
 
 

@@ -8,8 +8,10 @@ import logging
 import os
 import signal
 import sys
+from typing import Any
 
 import typer
+from typer.core import TyperGroup
 
 from w2v_cli import __version__
 from w2v_cli.cli.options import with_options
@@ -17,30 +19,55 @@ from w2v_cli.errors import W2VError
 from w2v_cli.report import log
 
 # Each command's module and function. Only the module that is asked for gets imported.
-COMMANDS = {
-    "run": "run.run",
-    "extract": "extract.extract",
-    "convert": "text.convert",
-    "segment": "text.segment",
-    "phrases": "text.phrases",
-    "train": "train.train",
-    "similar": "queries.similar",
-    "analogy": "queries.analogy",
-    "similarity": "queries.similarity",
-    "vector": "queries.vector",
-    "odd-one-out": "queries.odd_one_out",
-    "info": "info.info",
-    "evaluate": "evaluate.evaluate",
-    "plot": "views.plot",
-    "explore": "views.explore",
-    "compare": "compare.compare",
-    "export": "formats.export",
-    "import": "formats.import_",
+_COMMANDS_BY_JOB = {
+    "Make a model": {
+        "run": "run.run",
+        "extract": "extract.extract",
+        "convert": "text.convert",
+        "segment": "text.segment",
+        "phrases": "text.phrases",
+        "train": "train.train",
+    },
+    "Ask it": {
+        "similar": "queries.similar",
+        "analogy": "queries.analogy",
+        "similarity": "queries.similarity",
+        "vector": "queries.vector",
+        "odd-one-out": "queries.odd_one_out",
+    },
+    "Look into it": {
+        "info": "info.info",
+        "vocab": "vocab.vocab",
+        "evaluate": "evaluate.evaluate",
+        "compare": "compare.compare",
+        "plot": "views.plot",
+        "explore": "views.explore",
+    },
+    "Exchange vectors with other tools": {
+        "export": "formats.export",
+        "import": "formats.import_",
+    },
 }
+COMMANDS = {name: place for job in _COMMANDS_BY_JOB.values() for name, place in job.items()}
+
+
+class _GroupedByJob(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, COMMANDS))
+        room = formatter.width - width - 6
+        for job, names in _COMMANDS_BY_JOB.items():
+            with formatter.section(job):
+                formatter.write_dl(
+                    [
+                        (name.ljust(width), self.commands[name].get_short_help_str(room))
+                        for name in names
+                    ]
+                )
 
 
 def build_app(arguments: list[str]) -> typer.Typer:
     app = typer.Typer(
+        cls=_GroupedByJob,
         no_args_is_help=True,
         add_completion=False,
         pretty_exceptions_enable=False,

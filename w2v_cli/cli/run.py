@@ -17,7 +17,8 @@ Inputs = Annotated[
     list[Path] | None,
     typer.Argument(
         metavar="[INPUT]...",
-        help="Dumps and text files, in any mix. Default: the one dump here or in the work folder.",
+        help="Dumps, text files, tables, JSON, folders and archives, in any mix. "
+        "Default: the one dump here or in the work folder.",
     ),
 ]
 Phrases = Annotated[bool, typer.Option("--phrases", help="Join collocations before training.")]
@@ -46,7 +47,8 @@ def run(
     \b
     Example:
       w2v run zhwiki-latest-pages-articles.xml.bz2
-      w2v run reviews.txt --lang ko --model cbow
+      w2v run reviews.csv --column review
+      w2v run novels/ --lang ko --model cbow
     """
     from w2v_cli.pipeline import Stages, run_pipeline
 

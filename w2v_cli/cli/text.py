@@ -13,13 +13,15 @@ from w2v_cli.parallel import Compute
 from w2v_cli.text.settings import ConvertSettings, PhraseSettings, SegmentSettings
 from w2v_cli.workdir import WorkFolder, newest
 
+_OR_ELSE = "or - for standard input. Default: the last stage's output in the work folder."
 Files = Annotated[
     list[Path] | None,
     typer.Argument(
-        metavar="[FILE]...",
-        help="Text files, compressed or not, or - for standard input. "
-        "Default: the last stage's output in the work folder.",
+        metavar="[FILE]...", help=f"Text files, tables, JSON, folders or archives, {_OR_ELSE}"
     ),
+]
+TokenFiles = Annotated[
+    list[Path] | None, typer.Argument(metavar="[FILE]...", help=f"Files of tokens, {_OR_ELSE}")
 ]
 
 
@@ -61,19 +63,21 @@ def segment(
     \b
     Example:
       w2v segment news.txt --user-dict names.txt
+      w2v segment reviews.csv --column review
       echo 我們在臺灣學習數學 | w2v segment - -o -
     """
-    from w2v_cli.text.segment import segment, usual_input
+    from w2v_cli.text.segment import segment
 
     output = output or folder.tokens
-    print_recipe(segment(files or [usual_input(folder)], output, settings, compute), as_json)
+    inputs = files or [newest(folder.extracted, folder.simplified, made_by="extract")]
+    print_recipe(segment(inputs, output, settings, compute, leave_out=[folder.root]), as_json)
 
 
 def phrases(
     settings: PhraseSettings,
     compute: Compute,
     folder: WorkFolder,
-    files: Files = None,
+    files: TokenFiles = None,
     output: Output = None,
     only_list: Annotated[
         bool, typer.Option("--list", help="Print the phrases, best first, and write no file.")

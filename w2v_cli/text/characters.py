@@ -13,7 +13,10 @@ STAND_IN = "\ue000"
 _PLAIN = f"\0-\x7f\u4e00-\u9fff{HANGUL}{COMMON_PUNCTUATION}"
 # A pattern that starts with a bare class is searched three times as fast as one with `+`.
 _UNUSUAL = re.compile(f"[^{_PLAIN}][^{_PLAIN}]*")
-_LOOKALIKES = dict.fromkeys("・•‧∙･", "·") | dict.fromkeys("‐‑", "-") | {"’": "'", "İ": "i"}
+_LOOKALIKES = dict.fromkeys("・•‧∙･ㆍ", "·") | dict.fromkeys("‐‑", "-") | {"’": "'", "İ": "i"}
+# NFKC would let these join the syllable before them, or each other: ㅋㅠ would become 큐.
+_HANGUL_LETTER = re.compile("[\u3131-\u3163\u3165-\u318c]")
+_HALF_WIDTH_HANGUL = re.compile("[\u3164\uffa0-\uffdc]")
 # Symbols that are letters in disguise: radicals (from PDFs), units such as ㎞, full-width forms.
 _DISGUISED = re.compile("[\u2e80-\u2fdf\u3380-\u33df\uff00-\uffef]")
 _VARIATION_SELECTOR = re.compile("[\ufe00-\ufe0f\U000e0100-\U000e01ef]")
@@ -49,6 +52,10 @@ def _fold(character: str) -> str:
         return " "
     if category == "Cf" or _VARIATION_SELECTOR.match(character):
         return ""
+    if _HANGUL_LETTER.match(character):
+        return character
+    if _HALF_WIDTH_HANGUL.match(character):
+        return " "
     folded = unicodedata.normalize("NFKC", character)
     if category[0] == "L" or category in ("Nd", "Nl") or _DISGUISED.match(character):
         return folded

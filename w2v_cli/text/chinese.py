@@ -39,7 +39,9 @@ class ChineseSegmenter:
 
     def learn(self, word: str, frequency: int | None) -> bool:
         if joinable := bool(_JOINABLE.fullmatch(word)):
-            self._jieba.add_word(word, frequency, None)
+            # A list's counts come from another corpus, and may be too low to keep a word whole.
+            least = 0 if frequency == 0 else self._jieba.suggest_freq(word)
+            self._jieba.add_word(word, max(frequency or 0, least), None)
         return joinable
 
     def cut(self, text: str) -> tuple[bytes, int]:

@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from w2v_cli.corpus.documents import BATCH_BYTES, Batch, Corpus
 from w2v_cli.errors import W2VError
 from w2v_cli.parallel import Compute
-from w2v_cli.reading import Source, corpus_blocks
 from w2v_cli.recipe import Recipe
 from w2v_cli.report import log
 from w2v_cli.stage import Piece, run_stage
+from w2v_cli.text.cleaning import blocks_of, lines_of
 from w2v_cli.text.libraries import OPENCC, if_installed, opencc_converter
 from w2v_cli.text.scripts import convert_text
 from w2v_cli.text.settings import ConvertSettings
@@ -22,8 +23,9 @@ def convert(
 ) -> Recipe:
     settings = replace(settings, config=if_installed(settings.config) or settings.config)
     opencc_converter(settings.config)  # A wrong name fails here, and not in a worker.
-    names = ", ".join(map(str, inputs))
-    return run_stage(ConvertStage(settings, names), inputs, output, compute)
+    corpus = Corpus(inputs, settings, leave_out=[output])
+    corpus.survey(threads=compute.cores).report()
+    return run_stage(ConvertStage(settings, corpus.name), corpus, output, compute)
 
 
 @dataclass(frozen=True)
@@ -34,14 +36,19 @@ class ConvertStage:
     libraries = (*OPENCC, "rjieba")
 
     def recipe_settings(self) -> dict[str, Any]:
-        return {"config": Path(self.settings.config).name, "encoding": self.settings.encoding}
+        settings = self.settings
+        return {
+            "config": Path(settings.config).name,
+            "encoding": settings.encoding,
+            "column": settings.column,
+            "raw": settings.raw,
+        }
 
-    def blocks(self, sources: Iterable[Source]) -> Iterator[bytes]:
-        for source in sources:
-            yield from corpus_blocks(source, self.settings.encoding)
+    def blocks(self, batches: Iterable[Batch]) -> Iterator[list[Batch]]:
+        return blocks_of(batches, BATCH_BYTES["zh"])
 
-    def transform(self, block: bytes) -> Piece:
-        text = block.decode()
+    def transform(self, block: list[Batch]) -> Piece:
+        text = lines_of(block, self.settings.raw)
         converted = convert_text(text, self.settings.config)
         before, after = text.split("\n"), converted.split("\n")
         counts = Counter(

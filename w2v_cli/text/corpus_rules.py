@@ -21,7 +21,7 @@ class CorpusRules:
         segment = recipe.find("segment") if recipe else None
         if not recipe or not segment:
             return cls(Rules(), True)
-        return cls(Rules.from_dict(segment.settings), recipe.find("phrases") is not None)
+        return cls(Rules.from_recipe(segment), recipe.find("phrases") is not None)
 
     def spellings(self, word: str) -> list[str]:
         """The forms to try when `word` is not in the model, likeliest first."""

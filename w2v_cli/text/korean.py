@@ -16,6 +16,8 @@ _PARTICLES = ("J",)
 _VERBS = ("V", "XSV", "XSA")
 _VERB_SUFFIXES = ("XSV", "XSA")
 _PLURAL = ("XSN", "들")
+# Kiwi takes a Latin letter for a noun that any particle may follow.
+_ANY_NOUN = "X"
 # Added to a user word's log probability, so that it wins over its own parts.
 _USER_WORD_SCORE = 10.0
 # Kiwi's time and memory grow faster than a line's length, so long lines go in pieces.
@@ -57,7 +59,7 @@ class KoreanSegmenter:
 
         Particles go by their tag, since 은, 도 and 이 are also silver, a province and a surname.
         """
-        morphemes: list[Any] = self._kiwi.tokenize(text)
+        morphemes: list[Any] = self._kiwi.tokenize(text.replace(STAND_IN, _ANY_NOUN))
         stem = ""
         for morpheme, following in zip(morphemes, [*morphemes[1:], None], strict=False):
             form, tag = stem + morpheme.form, morpheme.tag

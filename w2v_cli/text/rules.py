@@ -5,11 +5,12 @@ from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any
 
 from w2v_cli.errors import W2VError
+from w2v_cli.recipe import Recipe
 from w2v_cli.text.characters import as_token
 from w2v_cli.text.libraries import if_installed
 from w2v_cli.text.scripts import convert_text
 from w2v_cli.text.settings import SIMPLIFY, SegmentSettings
-from w2v_cli.text.word_lists import built_in_stopwords, read_entries, read_user_words
+from w2v_cli.text.word_lists import WordList, built_in_stopwords, read_word_list
 
 MAX_TOKEN_BYTES = 1000
 
@@ -22,41 +23,58 @@ class Rules:
     built_in_stopwords: bool = False
     stopwords: list[str] = field(default_factory=list)
     user_words: dict[str, int | None] = field(default_factory=dict)
+    raw: bool = False
+    """Whether web markup and hard-wrapped lines are left as they are."""
 
     @classmethod
     def of(cls, settings: SegmentSettings, converted_with: str | None = None) -> "Rules":
-        """Reads the word lists, and spells their entries as the text will be spelt."""
+        """Without the user's word lists: `read_lists` and `with_lists` add those."""
         lang = settings.lang or "zh"
         converts = lang == "zh" and not settings.no_convert
         conversion = SIMPLIFY if converts else None
         if converted_with:
             conversion = if_installed(converted_with)
         rules = cls(lang, settings.segmenter, conversion, not settings.no_stopwords)
-
-        stopwords = built_in_stopwords(lang) if rules.built_in_stopwords else []
-        if lang == "zh" and conversion != SIMPLIFY:  # The text may be in either script.
-            stopwords += convert_text("\n".join(stopwords), "s2tw").replace("著", "着").split()
-        for path in settings.stopwords:
-            stopwords += read_entries(path, settings.encoding)
-
-        user_words: dict[str, int | None] = {}
-        for path in settings.user_dict:
-            entries = read_user_words(path, settings.encoding)
-            for token, frequency in zip(rules.tokens_for(entries), entries.values(), strict=True):
-                if len(token.encode()) > MAX_TOKEN_BYTES:
-                    raise W2VError(
-                        f"{path} has an entry of over {MAX_TOKEN_BYTES:,} bytes ({token[:12]}…). "
-                        "A user dictionary has one word a line."
-                    )
-                if token:
-                    user_words[token] = frequency
-        stopwords = sorted(set(rules.tokens_for(stopwords)) - {""})
-        return replace(rules, stopwords=stopwords, user_words=user_words)
+        return replace(rules, raw=settings.raw)._with_built_in_list()
 
     @classmethod
-    def from_dict(cls, settings: dict[str, Any]) -> "Rules":
+    def from_recipe(cls, segmenting: Recipe) -> "Rules":
+        settings = segmenting.settings
         rules = cls(**{f.name: settings[f.name] for f in fields(cls) if f.name in settings})
-        return replace(rules, conversion=if_installed(rules.conversion))
+        rules = replace(rules, conversion=if_installed(rules.conversion))
+        # A shared model lists no word outside its vocabulary.
+        return rules._with_built_in_list() if "stopwords" in segmenting.withheld else rules
+
+    def _with_built_in_list(self) -> "Rules":
+        if not self.built_in_stopwords:
+            return self
+        words = built_in_stopwords(self.lang)
+        if self.lang == "zh" and self.conversion != SIMPLIFY:  # The text may be in either script.
+            words += convert_text("\n".join(words), "s2tw").replace("著", "着").split()
+        return replace(self, stopwords=sorted({*self.stopwords, *self.tokens_for(words)}))
+
+    def read_lists(self, settings: SegmentSettings) -> list[WordList]:
+        """The user's lists, with their entries spelt as the text will be spelt."""
+        lists = []
+        for paths, is_dictionary in ((settings.user_dict, True), (settings.stopwords, False)):
+            for path in paths:
+                entries = read_word_list(path, settings.encoding, self.lang)
+                spelt = dict(zip(self.tokens_for(entries), entries.values(), strict=True))
+                spelt.pop("", None)
+                longest = max(spelt, key=len, default="")
+                if is_dictionary and len(longest.encode()) > MAX_TOKEN_BYTES:
+                    raise W2VError(
+                        f"{path} has an entry of over {MAX_TOKEN_BYTES:,} bytes ({longest[:12]}…). "
+                        "A user dictionary has one word a line."
+                    )
+                lists.append(WordList(path, is_dictionary, spelt))
+        return lists
+
+    def with_lists(self, lists: Iterable[WordList]) -> "Rules":
+        stopwords, user_words = set(self.stopwords), dict(self.user_words)
+        for listed in lists:
+            (user_words if listed.is_dictionary else stopwords).update(listed.entries)
+        return replace(self, stopwords=sorted(stopwords), user_words=user_words)
 
     def as_dict(self) -> dict[str, Any]:
         return asdict(self)

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from w2v_cli.corpus.settings import ReadSettings, TextSettings
 from w2v_cli.errors import W2VError
-from w2v_cli.settings import Settings, option
+from w2v_cli.settings import option
 
 Language = Literal["zh", "ko", "en"]
 SIMPLIFY = "t2s"
@@ -13,19 +14,14 @@ _THRESHOLDS = {"npmi": 0.5, "mikolov": 100.0}
 
 
 @dataclass(frozen=True, kw_only=True)
-class TextSettings(Settings):
-    encoding: str | None = option(None, "The text's encoding, such as gbk. Default: detected.")
-
-
-@dataclass(frozen=True, kw_only=True)
-class ConvertSettings(TextSettings):
+class ConvertSettings(ReadSettings):
     config: str = option(
         SIMPLIFY, "An OpenCC configuration. Only t2s is mended, and safe on simplified text."
     )
 
 
 @dataclass(frozen=True, kw_only=True)
-class SegmentSettings(TextSettings):
+class SegmentSettings(ReadSettings):
     lang: Language | None = option(None, "The text's language. Default: the dump's, or else zh.")
     segmenter: Literal["rjieba", "jieba"] = option(
         "rjieba", "For Chinese. jieba is the original, and far slower."

@@ -9,6 +9,7 @@ from w2v_cli.text.characters import STAND_IN, normalise
 from w2v_cli.text.chinese import ChineseSegmenter
 from w2v_cli.text.english import EnglishSegmenter
 from w2v_cli.text.korean import KoreanSegmenter
+from w2v_cli.text.list_checks import check_lists
 from w2v_cli.text.rules import MAX_TOKEN_BYTES, Rules
 from w2v_cli.text.settings import SegmentSettings
 from w2v_cli.text.user_words import UserWords, put_back
@@ -42,9 +43,10 @@ class Tokeniser:
         self.rules = rules
         self._stopwords = frozenset(rules.stopwords)
         self._segmenter = _SEGMENTERS[rules.lang](rules)
+        # Shortest first, so that each is weighed against the listed words inside it.
         self._user_words = UserWords(
             word
-            for word, frequency in rules.user_words.items()
+            for word, frequency in sorted(rules.user_words.items(), key=lambda item: len(item[0]))
             if not self._segmenter.learn(word, frequency) and frequency != 0
         )
 
@@ -53,27 +55,34 @@ class Tokeniser:
 
     @classmethod
     def of(cls, settings: SegmentSettings) -> "Tokeniser":
-        return cls(Rules.of(settings))
+        rules = Rules.of(settings)
+        lists = rules.read_lists(settings)
+        tokeniser = cls(rules.with_lists(lists))
+        check_lists(lists, tokeniser.tokens_of_each)
+        return tokeniser
 
     def tokens(self, text: str) -> list[str]:
-        return self.piece(text).text.decode().split()
+        return self.piece(self._normalised(text)).text.decode().split()
 
     def tokens_of_each(self, texts: Iterable[str]) -> list[list[str]]:
         """As `tokens` on each text, and faster when they are many and short."""
         lines = [text.replace("\n", " ") for text in texts]
-        text, _ = self._cut(self.rules.convert("\n".join(lines)))
+        text, _ = self._cut(self._normalised("\n".join(lines)))
         return [line.split() for line in text.decode().split("\n")] if lines else []
 
-    def piece(self, text: str, converted: bool = False) -> Piece:
-        """Lines of tokens joined by one space, without the lines that have none."""
-        output, counts = self._cut(text if converted else self.rules.convert(text))
+    def piece(self, text: str) -> Piece:
+        """Converted and normalised text to lines of tokens, without the lines that have none."""
+        output, counts = self._cut(text)
         lines = list(filter(None, map(bytes.strip, output.split(b"\n"))))
         output = b"\n".join([*lines, b""])
         counts.update(lines=len(lines), tokens=len(lines) + output.count(b" "))
         return Piece(output, counts)
 
+    def _normalised(self, text: str) -> str:
+        return normalise(self.rules.convert(text))
+
     def _cut(self, text: str) -> tuple[bytes, Counter[str]]:
-        text, words = self._user_words.set_aside(normalise(text))
+        text, words = self._user_words.set_aside(text)
         output, stopwords = self._segmenter.cut(text)
         kept = [b"" if word in self._stopwords else word.encode() for word in words]
         output, too_long = without_long_tokens(put_back(output, STAND_IN, kept), MAX_TOKEN_BYTES)

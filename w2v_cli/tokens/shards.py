@@ -1,6 +1,5 @@
 """Counting on a cluster: each worker reads its own stretch of the text and writes its own parts."""
 
-import io
 import secrets
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -81,8 +80,8 @@ def count_shard(folder: Path, shard: list[Stretch]) -> list[Part]:
 def _stretches(path: Path, encoding: str | None, size: int) -> list[Stretch]:
     length = path.stat().st_size
     with open_source(path) as source:
-        stream = source.stream
-        if length <= size or type(stream) is not io.BufferedReader:
+        stream = source.plain_file
+        if length <= size or not stream:
             return [Stretch(path, encoding)]
         encoding = encoding or detect_encoding(source.read(), source.name)
         if not _is_utf8(encoding):
@@ -101,8 +100,8 @@ def _is_utf8(encoding: str) -> bool:
 
 def _blocks(stretch: Stretch) -> Iterator[bytes]:
     with open_source(stretch.path) as source:
-        if stretch.end is not None:
-            source.stream.seek(stretch.start)
+        if stretch.end is not None and (stream := source.plain_file):
+            stream.seek(stretch.start)
             source = _Excerpt(**vars(source), start=stretch.start, end=stretch.end)
         yield from token_blocks([source], stretch.encoding, from_the_start=not stretch.start)
 
@@ -117,5 +116,5 @@ class _Excerpt(Source):
         """Messages count lines from the excerpt's start."""
         return f"{self.path} from byte {self.start:,} on" if self.start else str(self.path)
 
-    def read(self, size: int = BLOCK_BYTES) -> bytes:
-        return super().read(min(size, self.end - self.position()))
+    def peek(self, size: int) -> bytes:
+        return super().peek(min(size, self.end - self.position() + len(self._peeked)))

@@ -1,0 +1,40 @@
+"""`w2v vocab`."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from w2v_cli.cli.model_options import ModelPath, open_model
+from w2v_cli.cli.options import AsJson
+from w2v_cli.cli.printing import count_text, print_json, print_table
+from w2v_cli.report import printable
+from w2v_cli.workdir import WorkFolder
+
+
+def vocab(
+    folder: WorkFolder,
+    limit: Annotated[int | None, typer.Option(help="List only this many. Default: all.")] = None,
+    min_count: Annotated[int | None, typer.Option(help="Leave out words rarer than this.")] = None,
+    model_file: ModelPath = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the words with their counts, commonest first.
+
+    Into a file or a pipe, a tab parts the two, which --stopwords and --user-dict can read.
+
+    \b
+    Example:
+      w2v vocab --limit 50
+      w2v vocab --min-count 100 > words.tsv
+    """
+    from w2v_cli.vectors.word_counts import vocab
+
+    words = vocab(open_model(folder, model_file, None), limit, min_count)
+    if as_json:
+        print_json([{"word": word, "count": count} for word, count in words])
+    elif words and sys.stdout.isatty():
+        print_table([(word, count_text(count)) for word, count in words], "<")
+    else:
+        for word, count in words:
+            print(printable(word) if count is None else f"{printable(word)}\t{count}")

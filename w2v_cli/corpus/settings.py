@@ -1,0 +1,20 @@
+"""The settings of all that reads text."""
+
+from dataclasses import dataclass
+
+from w2v_cli.settings import Settings, option
+
+
+@dataclass(frozen=True, kw_only=True)
+class TextSettings(Settings):
+    encoding: str | None = option(None, "The text's encoding, such as gbk. Default: detected.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadSettings(TextSettings):
+    column: tuple[str, ...] = option(
+        (), "The column or JSON field with the text. Repeatable. Default: the one that holds prose."
+    )
+    raw: bool = option(
+        False, "Take files as plain lines: keep tags, addresses and @names, and rejoin no lines."
+    )
