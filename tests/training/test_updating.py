@@ -103,6 +103,16 @@ def test_the_seed_is_kept_and_the_history_is_flat(w2v):
     ]
 
 
+def test_text_segmented_without_the_models_lists_does_not_cost_it_them(w2v):
+    Path("names.txt").write_text("t0w0")
+    w2v("run", write_topics(lines=20), "--lang", "en", "--stopwords", "names.txt", "--epochs", 1)
+    w2v("segment", "topics.txt", "--lang", "en", "-o", "plain.txt")
+    assert "not segmented as the model's" in w2v("train", "plain.txt", "--update", MODEL).err
+    assert "t0w0" in load(MODEL).recipe.find("segment").settings["stopwords"]
+    outcome = w2v("run", "topics.txt", "--update", MODEL)
+    assert outcome.code == 0 and "not segmented" not in outcome.err
+
+
 def test_rare_counts_carry_over_with_the_notes_and_their_lack_is_told(w2v):
     Path("old.txt").write_text("a b c\n" * 5 + "a rare b\n" * 2)
     Path("new.txt").write_text("a b c rare\n")

@@ -140,8 +140,9 @@ class Trainer:
 
     def _planned_recipe(self, plan: Plan, inputs: list[Path]) -> Recipe:
         recipe = plan_recipe("train", asdict(plan), inputs, LIBRARIES)
-        history = self.earlier.history() if self.earlier else []
-        return replace(recipe, inputs=[*recipe.inputs, *history])
+        if self.earlier:
+            return replace(recipe, inputs=self.earlier.inputs_with(recipe.inputs))
+        return recipe
 
     def _reusable(self, inputs: list[Path], output: Path) -> Recipe | None:
         try:

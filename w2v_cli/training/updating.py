@@ -61,7 +61,28 @@ class EarlierModel:
         trainings = (step for step in model.recipe.chain() if step.stage == "train")
         self.tokens: int = sum(step.counts["tokens"] for step in trainings)
 
-    def history(self) -> list[Input]:
+    def inputs_with(self, texts: list[Input]) -> list[Input]:
+        """The inputs of the recipe of this model's update."""
+        return [*map(self._under_own_rules, texts), *self._history()]
+
+    def _under_own_rules(self, text: Input) -> Input:
+        """A model cuts text by the first rules in its recipe, so poorer ones must not get there."""
+        own, its = self.recipe.find("segment"), text.recipe and text.recipe.find("segment")
+        if not own or not its:
+            return text
+        old, new = own.settings, its.settings
+        if all(old.get(key) == new.get(key) for key in ("lang", "conversion")) and all(
+            {*old.get(key, ())} <= {*new.get(key, ())} for key in ("stopwords", "user_words")
+        ):
+            return text
+        log.warning(
+            "%s was not segmented as the model's own text was, so its words may differ. "
+            "`w2v run TEXT --update MODEL` applies the model's language and word lists.",
+            text.name,
+        )
+        return replace(text, recipe=None)
+
+    def _history(self) -> list[Input]:
         """This model and those that it came from, latest first, in a flat list.
 
         The first training keeps the recipes of its text, and so does the latest that has any.
