@@ -25,7 +25,7 @@ from w2v_cli.report import log, progress
 BLOCK_BYTES = 1 << 20
 MOST_UNDECODABLE_SHARE = 0.01
 
-_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
+_UTF_16 = ("utf-16", "utf-16-le", "utf-16-be")
 # The supersets of Windows' code pages.
 _CODE_PAGES = {
     "zh": ("gb18030", "big5hkscs"),
@@ -44,6 +44,9 @@ _SAMPLE_BYTES = 4096
 _BYTES_TO_TELL_LANGUAGES_APART = 32
 # Text with no ASCII in it scores about 0.01 under a wrong encoding, and over 0.1 under its own.
 _LEAST_CONFIDENCE = 0.04
+_CONFIDENCE_AGAINST_THE_USUAL = 0.15
+# Read as UTF-8, other encodings give few characters of several bytes for each fault.
+_SAVED_BYTES_PER_FAULT = 16
 # No decoder of real text gives a lone surrogate.
 _UNDECODABLE = "\udfff"
 # Where to end a block, best first. The first two part no word, even in hard-wrapped text.
@@ -192,12 +195,17 @@ def _check_versions(paths: Sequence[Path], versions: list[int | None]) -> None:
 
 
 def _version(path: Path) -> int | None:
+    status = _file_status(path)
+    return hash((status.st_ino, status.st_size, status.st_mtime_ns)) if status else None
+
+
+def _file_status(path: Path) -> os.stat_result | None:
+    """None for a stream, and for what is not there."""
     try:
         status = path.stat()
     except OSError:
         return None
-    facts = status.st_ino, status.st_size, status.st_mtime_ns
-    return hash(facts) if stat.S_ISREG(status.st_mode) else None
+    return status if stat.S_ISREG(status.st_mode) else None
 
 
 @contextmanager
@@ -251,16 +259,29 @@ def open_sources(paths: list[Path], label: str, threads: int = 1) -> Generator[S
 
 
 def bytes_on_disk(paths: Iterable[Path]) -> int:
-    return sum(path.stat().st_size for path in paths if path.is_file())
+    return sum(status.st_size for status in map(_file_status, paths) if status)
 
 
-def guess_encoding(head: bytes, lang: str | None = None) -> str | None:
-    """The encoding of a file that opens with `head`, or None if the detector cannot tell."""
+def guess_encoding(head: bytes, lang: str | None = None, usual: str | None = None) -> str | None:
+    """The encoding of a file that opens with `head`, or None if the detector cannot tell.
+
+    A short file gives little to go on. There `lang` rules out other languages' encodings, and a
+    doubt is settled by the `usual` encoding of the files beside it.
+    """
     start = 0 if head.isascii() else next(_NOT_ASCII.finditer(head)).start() & ~1
     sample = head[start : start + _SAMPLE_BYTES]
-    # The detector takes longer over a small UTF-8 file than all the other work on it.
-    text, used = codecs.utf_8_decode(sample, "replace", len(sample) < _SAMPLE_BYTES)
-    if b"\0" not in sample and used - len(text) >= 8 * text.count("\ufffd"):
+    is_small = len(head) < _SAMPLE_BYTES
+    # On a small file the detector takes longer than all other work, so plain cases skip it.
+    text, used = codecs.utf_8_decode(sample, "replace", is_small)
+    faults, has_few_zeros = text.count("\ufffd"), 10 * sample.count(0) <= len(sample)
+    if (
+        faults
+        and is_small
+        and usual == "gb18030"
+        and "\ufffd" not in head.decode("gb2312", "replace")
+    ):
+        return usual
+    if has_few_zeros and used - len(text) >= _SAVED_BYTES_PER_FAULT * faults:
         return "utf-8"
 
     import chardet
@@ -269,10 +290,12 @@ def guess_encoding(head: bytes, lang: str | None = None) -> str | None:
     languages = [lang] if is_short and lang in _CODE_PAGES else _CODE_PAGES
     found = chardet.detect(
         _EURO.sub(lambda euro: b" " * len(euro[0]), sample),
-        include_encodings=[*_UNICODE, *(page for key in languages for page in _CODE_PAGES[key])],
+        include_encodings=[*_UTF_16, *(page for key in languages for page in _CODE_PAGES[key])],
         no_match_encoding=None,
         compat_names=False,
     )
+    if is_small and usual and found["confidence"] < _CONFIDENCE_AGAINST_THE_USUAL:
+        return usual
     evidence = len(sample.translate(None, _ASCII)) / len(sample)
     is_sure = is_short or found["confidence"] >= _LEAST_CONFIDENCE * evidence
     return found["encoding"] if is_sure else None
@@ -283,7 +306,7 @@ def detect_encoding(head: bytes, name: str, lang: str | None = None) -> str:
     found = guess_encoding(head, lang)
     if found is None:
         raise unknown_encoding(head, name)
-    if not found.startswith("utf-8"):
+    if found != "utf-8":
         log.warning("Reading %s as %s; --encoding overrides this.", name, found)
     return found
 

@@ -47,6 +47,10 @@ class Inputs(Protocol):
     """What a stage reads: whole files, or the documents of a corpus."""
 
     @property
+    def named(self) -> list[Path]:
+        """As the user gave them."""
+
+    @property
     def files(self) -> list[Path]: ...
 
     def recipe_inputs(self) -> list[Input]: ...
@@ -63,7 +67,7 @@ class Inputs(Protocol):
 class WholeFiles:
     def __init__(self, files: list[Path]) -> None:
         check_inputs(files)
-        self.files, self.check_unchanged = files, watch(files)
+        self.named, self.files, self.check_unchanged = files, files, watch(files)
 
     def recipe_inputs(self) -> list[Input]:
         return list(map(Input.of, self.files))
@@ -94,7 +98,7 @@ def run_stage(
     if reuse and (earlier := up_to_date(recipe, read_recipe(output), output)):
         return earlier
     counts: Counter[str] = Counter()
-    with whole_file(output, inputs.files) as file, compressing(file, output) as stream:
+    with whole_file(output, inputs.named) as file, compressing(file, output) as stream:
         scratch = Path(file.name).parent if inputs_apart and output != STANDARD_STREAM else None
         with closing(_pieces(stage, inputs, compute, scratch)) as pieces:
             for text, its_counts in pieces:

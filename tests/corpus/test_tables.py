@@ -190,6 +190,14 @@ def test_an_endless_row_is_refused(monkeypatch, name, opening):
         texts(name, opening + "a" * 5_000_000)
 
 
+def test_a_sheet_with_a_far_cell_is_refused():
+    book = pytest.importorskip("openpyxl").Workbook()
+    book.active["A1"] = book.active["XFD1048576"] = "text"
+    book.save("a.xlsx")
+    with pytest.raises(W2VError, match="too many cells"):
+        texts("a.xlsx")
+
+
 def test_the_parts_of_one_table_get_one_column():
     Path("1.csv").write_bytes("名,话\n阿芳,今天的天气真的非常好\n".encode())
     Path("2.csv.gz").write_bytes(gzip.compress("名,话\n一个很长很长的名字,好\n".encode()))

@@ -14,7 +14,7 @@ from w2v_cli.corpus.web_text import without_web_markup
         ("AT&amp;T &lt;100", "AT&T <100"),
         ("见HTTPS://t.cn/A6?a=1&amp;b=2。或www.example.com，或t.cn/abc", "见 。或 ，或"),
         ("[原文](https://example.com/a.html) See http://a.org/b.", "[原文]( ) See ."),
-        ("abchttp://t.cn/x", "abc"),
+        ("abchttp://t.cn/x http:t.cn/y", "abc"),
         ("写信到lin.a+b@mail.example.com吧", "写信到 吧"),
         ("好//@小林爱旅行:是 @john_99 谢谢@阿芳", "好// :是 谢谢"),
         ("#维生素C# #iPhone 15 Pro# 和C#", "维生素C #iPhone 15 Pro 和C#"),
@@ -34,7 +34,7 @@ def test_markup_goes(text, left):
         "(>^ω^<) <3 <!-- 没有结束",
         "我@了他一下，3@5元，NDCG@10，P@ssword，@@不一样",
         "@所有人请在明天上午九点之前到三楼会议室开会。",
-        "Amazon.com and node.js, 3.14, and/or awww.so cute",
+        "Amazon.com and node.js, 3.14, ASP.net/PHP, Page#Part, and/or awww.so cute",
         "C#和F#都是语言，#周末去哪儿#，第#1号",
     ],
 )

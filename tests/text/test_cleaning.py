@@ -16,7 +16,9 @@ PARAGRAPHS = [
 ENGLISH = (
     "It was late in the autumn when he came to the city alone, and he took a room near the school "
     "where he was to teach, and every evening he walked to the library by the river and read there "
-    "until the keeper came to tell him that it was time for the doors to be closed for the night."
+    "until the keeper came to tell him that it was time for the doors to be closed for the night. "
+    "Then he would go home along the water, and think of the farm that he had left, and of the "
+    "letters that he had meant to write to his mother and to his sister before the winter came."
 )
 
 

@@ -30,6 +30,7 @@ def tokens(text, **settings):
         ("new york", "new york", None),
         ("vitamin c", "vitamin c", None),
         ("Edu Trust认证 2000", "Edu Trust认证", 2000),
+        ("iPhone 15", "iPhone 15", None),
         ("iPhone 15 100 nz", "iPhone 15", 100),
         ("easy_install eng", "easy_install", None),
     ],

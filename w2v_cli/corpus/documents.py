@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -57,6 +56,8 @@ BATCH_BYTES = {"zh": BLOCK_BYTES // 2, "en": BLOCK_BYTES // 2, "ko": BLOCK_BYTES
 _OPENING_BYTES = 1 << 17
 _SAMPLE_CHARACTERS = 20_000
 _MOST_SAMPLES = 50
+_SMALL_FILE_BYTES = 4096
+_MOST_BYTES_HELD = 32_000_000
 _MOST_INPUTS_NAMED = 20
 _MOST_FAULTS_SHOWN = 20
 
@@ -90,8 +91,11 @@ class Corpus:
     def __init__(
         self, inputs: list[Path], settings: ReadSettings, leave_out: Sequence[Path] = ()
     ) -> None:
-        self.inputs, self.settings = inputs, settings
+        self.named, self.settings = inputs, settings
+        self._held: dict[Path, bytes] = {}
+        self._held_bytes = 0
         self._lang = "zh"
+        self._named = frozenset(inputs)
         self.files: list[Path] = []
         self.recipes: dict[Path, Recipe] = {}
         """Of the files that w2v wrote."""
@@ -114,7 +118,7 @@ class Corpus:
 
     @property
     def name(self) -> str:
-        return _listed([name_of(path) for path in self.inputs])
+        return _listed([name_of(path) for path in self.named])
 
     def recipe_inputs(self) -> list[Input]:
         """The files, or if there are many, one entry for all that have no recipe."""
@@ -122,7 +126,10 @@ class Corpus:
             return list(map(Input.of, self.files))
         import xxhash
 
-        digests = list(map(digest_of, self.files))
+        digests = [
+            xxhash.xxh3_128_hexdigest(self._held[path]) if path in self._held else digest_of(path)
+            for path in self.files
+        ]
         digest = None if None in digests else xxhash.xxh3_128_hexdigest(str(digests).encode())
         others = Input(f"{len(self.files) - len(self.recipes):,} files", digest)
         return [*map(Input.of, self.recipes), others]
@@ -167,6 +174,10 @@ class Corpus:
         rows: Counter[str] = Counter()
         for path in files:
             made_by = self.recipes[path].stage if path in self.recipes else None
+            if (content := self._held.get(path)) is not None:
+                advance(len(content))
+                yield Batch(str(path), [1], [content.decode()], False, made_by)
+                continue
             with self._open(path, threads, advance) as outermost:
                 for source, _ in Unpacker(outermost).files():
                     if not (layout := self._layouts.get(source.name)):
@@ -184,10 +195,6 @@ class Corpus:
         if rows["empty"]:
             say = log.warning if 2 * rows["empty"] > rows["all"] else log.info
             say(f"{rows['empty']:,} of {rows['all']:,} rows have no text.")
-
-    @cached_property
-    def _named(self) -> frozenset[Path]:
-        return frozenset(self.inputs)
 
     @contextmanager
     def _open(self, path: Path, threads: int, advance: Callable[[int], Any]) -> Iterator[Source]:
@@ -224,10 +231,13 @@ class Corpus:
         elif came_along and is_other_binary(source):
             notes.left_out.append(source.name)
             return
-        elif encoding := self._encoding_of(source):
-            opening = next(decoded_blocks(source.preview(), encoding, _OPENING_BYTES), "")
+        elif encoding := self._encoding_of(source, notes):
+            preview = source.preview()
+            opening = next(decoded_blocks(preview, encoding, _OPENING_BYTES), "")
             layout = self._layout_of(source, encoding, opening)
-            if not encoding.startswith("utf-8") and not self.settings.encoding:
+            if layout.kind == "text" and source.plain_file and not preview.undecodable:
+                self._hold_if_small(source, opening)
+            if encoding != "utf-8" and not self.settings.encoding:
                 notes.encodings[encoding].append(source.name)
         else:
             raise unknown_encoding(source.peek(BLOCK_BYTES), source.name)
@@ -243,10 +253,18 @@ class Corpus:
         if len(self.samples) < _MOST_SAMPLES:
             self.samples[source.name] = opening[:_SAMPLE_CHARACTERS]
 
-    def _encoding_of(self, source: Source) -> str | None:
+    def _hold_if_small(self, source: Source, text: str) -> None:
+        """Opening a small file again would take longer than cutting it into words."""
+        size = len(source.peek(_SMALL_FILE_BYTES))
+        if size < _SMALL_FILE_BYTES and self._held_bytes < _MOST_BYTES_HELD:
+            self._held[source.path] = text.encode()
+            self._held_bytes += size
+
+    def _encoding_of(self, source: Source, notes: "Notes") -> str | None:
         if source.path in self.recipes:
             return "utf-8"  # A stage's output, whatever --encoding says of the files beside it.
-        return self.settings.encoding or guess_encoding(source.peek(BLOCK_BYTES), self._lang)
+        usual = max(notes.encodings, key=lambda name: len(notes.encodings[name]), default=None)
+        return self.settings.encoding or guess_encoding(source.peek(BLOCK_BYTES), self._lang, usual)
 
     def _layout_of(self, source: Source, encoding: str, opening: str) -> Layout:
         refuse_dump(source.name, opening)

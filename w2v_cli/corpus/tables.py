@@ -242,6 +242,11 @@ def workbook_tables(name: str, file: IO[bytes], wanted: Sequence[str]) -> list[T
     except calamine.PasswordError:
         raise W2VError(f"{name} has a password. Save it without one.") from None
     except calamine.CalamineError as error:
+        if "Cell limit" in str(error):
+            raise W2VError(
+                f"{name} has a sheet that spans too many cells. "
+                "Delete any stray cell far from the table, or save the sheet as CSV."
+            ) from None
         raise damaged(name, error) from error
     sheets = [sheet for sheet in sheets if sheet.start]
     return [

@@ -27,7 +27,7 @@ BYTES_ALWAYS_UNPACKED = 256_000_000
 _ZIP_MAGIC = b"PK\3\4", b"PK\5\6"
 _RECIPE_SUFFIX = recipe_path(Path("_")).name[1:]
 _UNSEEN_NAMES = frozenset({"__MACOSX", "Thumbs.db", "desktop.ini", DEFAULT_FOLDER.name})
-_OWN_SUFFIXES = (_RECIPE_SUFFIX, ".w2v", ".notes", ".checkpoint")
+_OWN_ENDING = re.compile(r"\.(?:recipe\.json|w2v|notes|checkpoint|(?:earlier|new)-\d+)$")
 _NO_DOCUMENT = re.compile(
     r"(?:readme|licen[cs]e|copying|_success|.*(?:md5|sha\d+)sums)(?:[-_.](?:zh|cn|en))?(?:\.md|\.txt)?$"
     r"|.*\.(?:jpe?g|png|gif|bmp|webp|svg|ico|mp[34]|wav|css|js|py|ipynb|sh|bat|exe|url|lnk)$",
@@ -47,8 +47,7 @@ _ZIPPED_KINDS = {
 
 def is_hidden(name: str) -> bool:
     """Whether a file or folder is one that a system or w2v keeps beside the user's own."""
-    is_own = name.endswith(_OWN_SUFFIXES) or ".earlier-" in name or ".w2v." in name
-    return is_own or name.startswith((".", "~$")) or name in _UNSEEN_NAMES
+    return name.startswith((".", "~$")) or name in _UNSEEN_NAMES or bool(_OWN_ENDING.search(name))
 
 
 def is_no_document(name: str) -> bool:

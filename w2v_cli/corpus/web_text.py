@@ -42,7 +42,7 @@ _ADDRESSES = (
     (re.compile(rf"WWW\.(?<![A-Za-z]WWW\.)[A-Za-z0-9-]+\.{_PATH}"), None),
     (
         re.compile(rf"\.(?:com|cn|net|org|edu|gov|kr|tw|hk|io|co|ly|be)/{_PATH}"),
-        re.compile(r"[a-z0-9][a-z0-9.-]*\Z"),
+        re.compile(r"(?i)(?<![a-z0-9.-])(?:https?:)?(?!asp\Z|vb\Z)[a-z0-9][a-z0-9.-]*\Z"),
     ),
     (
         re.compile(r"@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)*\.[A-Za-z]{2,}"),
@@ -60,7 +60,7 @@ _MENTION = re.compile(
     rf"(?:{_NAME}{{2,30}}+(?=[:：@ \u3000])|{_NAME}{{2,12}}+(?!{_NAME})|[A-Za-z_][A-Za-z0-9_]++)"
 )
 # Its closing mark would stick to a Latin word, as the sign of C# does.
-_TOPIC = re.compile(r"#(?<![A-Za-z]#)([^#\s，。]{1,40})#|#(?<=[A-Za-z0-9][A-Za-z]#)")
+_TOPIC = re.compile(r"#(?<![A-Za-z]#)([^#\s，。]{1,40})#|#(?<=[A-Za-z0-9][A-Za-z]#)(?![A-Za-z0-9])")
 
 
 def without_web_markup(text: str) -> str:

@@ -13,20 +13,22 @@ from w2v_cli.text.libraries import standard_jieba
 from w2v_cli.text.scripts import convert_text
 
 _SENTENCE_ENDS = tuple("。！？…”」』：；）—.!?\":;)’'")
+_NO_LINE_STARTS_WITH = "，。、；！？的了"
 _OPEN_LINE_END = re.compile(f"\n(?<=[{HAN}a-z]\n)|\n(?<=[{HAN}a-z] \n)")
 _HAN_PAIR = re.compile(f"[{HAN}]{{2}}")
 _LATIN_SEAM = re.compile("[a-z,-][a-z]")
 _BROKEN_WORD = re.compile(r"([A-Za-z]{1,30})-\Z")
 _LETTERS = re.compile("[A-Za-z]+")
 _CHARACTERS_JUDGED = 8000
-# In columns. Lines of verse, and most titles, are narrower.
-_LEAST_WIDTH = {"han": 24, "latin": 55}
+# In columns. Lines of verse are mostly narrower, and whole sentences wider.
+_LEAST_WIDTH, _LEAST_LATIN_WIDTH, _MOST_WIDTH = 24, 55, 132
 _WIDTH_TOLERANCE = 0.2
 _LEAST_SHARE_FULL = 0.7
 # Of the breaks in wrapped Chinese, about 40% fall inside a word; between unrelated lines, 3%.
-_LEAST_SHARE_IN_WORDS = 0.2
-_LEAST_SHARE_IN_SENTENCES = 0.6
-_LEAST_BREAKS = 2
+_LEAST_SHARE_IN_WORDS = 0.15
+_LEAST_SHARE_IN_SENTENCES = 0.5
+# So many breaks may look like wrapping by chance.
+_CHANCE_BREAKS = 2
 
 
 def blocks_of(batches: Iterable[Batch], size: int) -> Iterator[list[Batch]]:
@@ -65,12 +67,13 @@ def cleaned(text: str) -> str:
 def unwrapped(text: str) -> str:
     """Rejoins the lines of prose that was cut at a fixed width, and of nothing else.
 
-    The unfinished lines must be about equally wide, and their breaks must fall inside words
-    (Chinese) or before small letters (Latin). Each run of them must end a sentence.
+    The unfinished lines must be about equally wide, and their breaks must be telling: inside a
+    word, before a comma or after an indented first line (Chinese), or before a small letter
+    (Latin). Each run of them must end a sentence.
     """
     start = max(0, len(text) - _CHARACTERS_JUDGED) // 2  # Past any table of contents.
     sample = text[start : start + _CHARACTERS_JUDGED]
-    if len(_OPEN_LINE_END.findall(sample)) < _LEAST_BREAKS:
+    if len(_OPEN_LINE_END.findall(sample)) <= _CHANCE_BREAKS:
         return text
     is_double_spaced = 2 * sample.count("\n\n") >= sample.count("\n") - 2 > 2
     line_end = "\n\n" if is_double_spaced else "\n"
@@ -99,23 +102,29 @@ def _wrapping_of(lines: list[str]) -> tuple[int, str] | None:
         for line, after in pairwise(lines)
         if line and after and not line.endswith(_SENTENCE_ENDS)
     ]
-    if len(breaks) < _LEAST_BREAKS:
+    if len(breaks) <= _CHANCE_BREAKS:
         return None
     width = median_low(_width(line) for line, _ in breaks)
     full = [(line, after) for line, after in breaks if _is_full(line, width)]
-    if len(full) < _LEAST_SHARE_FULL * len(breaks) or width < min(_LEAST_WIDTH.values()):
+    if len(full) < _LEAST_SHARE_FULL * len(breaks) or not _LEAST_WIDTH <= width <= _MOST_WIDTH:
         return None
     if 10 * sum(_width(line) > 1.5 * width for line in lines) > len(full):
         return None
     seams = [line[-1] + after.lstrip()[0] for line, after in full]
-    pairs = list(filter(_HAN_PAIR.fullmatch, seams))
-    if pairs:
-        words = set(filter(standard_jieba().has_word, convert_text(" ".join(pairs)).split()))
-        evidence, needed = len(words), _LEAST_SHARE_IN_WORDS * len(set(pairs))
+    if any(map(_HAN_PAIR.fullmatch, seams)):
+        simplified = convert_text("\n".join(seams)).split("\n")
+        telling = {
+            seam
+            for seam, (line, after) in zip(simplified, full, strict=True)
+            if standard_jieba().has_word(seam)
+            or seam[1] in _NO_LINE_STARTS_WITH
+            or (line[0].isspace() and not after[0].isspace())
+        }
+        evidence, needed = len(telling), _LEAST_SHARE_IN_WORDS * len(set(seams))
     else:
-        evidence = sum(map(bool, map(_LATIN_SEAM.match, seams))) * (width >= _LEAST_WIDTH["latin"])
+        evidence = sum(map(bool, map(_LATIN_SEAM.match, seams))) * (width >= _LEAST_LATIN_WIDTH)
         needed = _LEAST_SHARE_IN_SENTENCES * len(seams)
-    if evidence < max(needed, _LEAST_BREAKS):
+    if evidence < _CHANCE_BREAKS + needed:
         return None
     return width, Counter(_indent(after) for _, after in full).most_common(1)[0][0]
 

@@ -58,7 +58,7 @@ class Rules:
         lists = []
         for paths, is_dictionary in ((settings.user_dict, True), (settings.stopwords, False)):
             for path in paths:
-                entries = read_word_list(path, settings.encoding, self.lang)
+                entries = read_word_list(path, settings.encoding, self.lang, is_dictionary)
                 spelt = dict(zip(self.tokens_for(entries), entries.values(), strict=True))
                 spelt.pop("", None)
                 longest = max(spelt, key=len, default="")

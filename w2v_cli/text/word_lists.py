@@ -30,6 +30,8 @@ _SPACED_FIELDS = (
     # Without a frequency, the last word of `new york` must not pass for a part-of-speech tag.
     re.compile(r"(.+?)\s+(n[rstzx]?|eng)"),
 )
+# A plain Latin word needs no entry, so the number in `iPhone 15` is no frequency.
+_NUMBERED_NAME = re.compile(r"[A-Za-z]+ [0-9]+(?:\.[0-9]+)?")
 _HAS_FIELDS = re.compile(r"[\s;]|\D,")
 _LONGEST_FIELDS = 1000
 _SEPARATORS = re.compile(rf"[\t,，、;；|]\s*|(?<=[{HAN}])\s+(?=[{HAN}])")
@@ -53,12 +55,14 @@ def built_in_stopwords(lang: str) -> list[str]:
     return _entry_lines((folder / "stopwords" / f"{lang}.txt").read_text("utf-8"))
 
 
-def read_word_list(path: Path, encoding: str | None = None, lang: str = "zh") -> Entries:
+def read_word_list(
+    path: Path, encoding: str | None = None, lang: str = "zh", is_dictionary: bool = True
+) -> Entries:
     """Each word, with its frequency if it has one.
 
     The words stand one a line, in the first column of a table, in a row, or in a JSON list.
     """
-    rows = _rows(path, _text_of(path, encoding, lang))
+    rows = _rows(path, _text_of(path, encoding, lang), is_dictionary)
     if len(rows) > 1 and len(rows[0]) > 1 and any(map(_HEADINGS.fullmatch, rows[0])):
         column = next(at for at, cell in enumerate(rows[0]) if _HEADINGS.fullmatch(cell))
         rows = [row[column:] for row in rows[1:]]
@@ -91,7 +95,7 @@ def _entry_lines(text: str) -> list[str]:
     return [line for line in lines if line and not line.startswith("# ")]
 
 
-def _rows(path: Path, text: str) -> list[list[str]]:
+def _rows(path: Path, text: str, is_dictionary: bool) -> list[list[str]]:
     """A word in each, and what stands beside it."""
     if (listed := _json_rows(text)) is not None:
         return listed
@@ -99,7 +103,10 @@ def _rows(path: Path, text: str) -> list[list[str]]:
     if _are_rows_of_words(lines):
         return [[word.strip("'\"[] ")] for line in lines for word in _SEPARATORS.split(line)]
     is_csv = path.suffix.lower() == ".csv" or 2 * sum("," in line for line in lines) > len(lines)
-    return [_cells(line, is_csv) for line in lines]
+    return [
+        [line] if is_dictionary and _NUMBERED_NAME.fullmatch(line) else _cells(line, is_csv)
+        for line in lines
+    ]
 
 
 def _json_rows(text: str) -> list[list[str]] | None:
