@@ -142,6 +142,16 @@ def test_a_table_of_numbers_is_refused():
         ("a.jsonl", '["房间","干净"]\n["早餐","丰富"]\n', ["房间 干净", "早餐 丰富"]),
         ("a.json", '{"id": 7, "tags": ["a"], "text": "今天天气非常好"}', ["今天天气非常好"]),
         ("a.csv", "id,text\n", []),
+        (
+            "a.tsv",
+            "n\ttext\n1\t很好\n下次一定还会再来\n0\t不好\n",
+            ["很好", "下次一定还会再来", "不好"],
+        ),
+        (
+            "a.json",
+            '{"text": "今天天气非常好", "likes": [{"by": "%s"}]}' % ("x" * 99),
+            ["今天天气非常好"],
+        ),
     ],
 )
 def test_untidy_tables(name, content, expected):
@@ -159,7 +169,9 @@ def test_untidy_tables(name, content, expected):
         "the cat sat on the mat\t猫坐在垫子上面\nthe dog lay on the rug\t狗躺在地毯上面\n",
         '["大家好"，他说。]\n',
         "[[1]] 这是一条注释。\n",
+        "".join(f"{n}\t这是第{n}回的题目\n" for n in range(120)) + "这里是小说的正文。\n" * 500,
     ],
+    ids=range(9),
 )
 def test_prose_is_not_taken_for_a_table(prose):
     assert texts("a.txt", prose) == [prose]
@@ -172,8 +184,9 @@ def test_prose_is_not_taken_for_a_table(prose):
         ("a.jsonl", '{"text": "好"}\n{"text": "坏\n{"text": "好"}\n', "line 2, is not valid JSON"),
         ("a.json", '[{"text": "好"},\n', "array is not closed"),
         ("a.json", "[" * 100_000, "nested too deeply"),
+        ("a.json", '{"text": ' + "[" * 600 + "]" * 600 + "}", "nested too deeply"),
     ],
-    ids=["cells", "line", "array", "depth"],
+    ids=["cells", "line", "array", "depth", "depth of a cell"],
 )
 def test_broken_tables_are_refused(name, content, message):
     with pytest.raises(W2VError, match=message):

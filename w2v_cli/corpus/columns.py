@@ -57,6 +57,10 @@ def cell_of(row: Any, column: str) -> Any:
     return cell_of(row.get(outer), inner)
 
 
+def is_name_of_text(name: str) -> bool:
+    return bool(_TEXT_NAMES.fullmatch(name))
+
+
 def is_number(cell: str) -> bool:
     """Dates and times count."""
     return bool(_NUMBER.fullmatch(cell))
@@ -76,7 +80,7 @@ def _syllables(cell: str) -> int:
 def is_header(row: Sequence[str], below: list[list[str]], by_name: bool = False) -> bool:
     """Whether `row` names the columns. With `by_name`, only the usual names count."""
     numbers = [cell for cell in row if is_number(cell)]
-    has_name = any(_TEXT_NAMES.fullmatch(cell) or _OTHER_NAMES.fullmatch(cell) for cell in row)
+    has_name = any(is_name_of_text(cell) or _OTHER_NAMES.fullmatch(cell) for cell in row)
     if by_name:
         return has_name and not numbers and not prose_in(row) and all(c[:1] != " " for c in row)
     if len(numbers) == len(row) - row.count("") and numbers == list(map(str, range(len(numbers)))):
@@ -127,7 +131,7 @@ def text_columns(
     if most > _CLEAR_LEAD * others:
         return (best,)
     worded = [column for column in columns if any(map(_syllables, _cells(sample, column)))]
-    named = [column for column in worded if _TEXT_NAMES.fullmatch(column)]
+    named = [column for column in worded if is_name_of_text(column)]
     if len(named) == 1 and prose[named[0]] == most:
         return (named[0],)
     if len(worded) == 1 or len(columns) == 1:

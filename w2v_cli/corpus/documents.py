@@ -11,6 +11,7 @@ from w2v_cli.corpus.columns import (
     cell_text,
     find_column,
     prose_by_column,
+    prose_in,
     text_columns,
 )
 from w2v_cli.corpus.kinds import (
@@ -92,15 +93,14 @@ class Corpus:
         self, inputs: list[Path], settings: ReadSettings, leave_out: Sequence[Path] = ()
     ) -> None:
         self.named, self.settings = inputs, settings
-        self._held: dict[Path, bytes] = {}
-        self._held_bytes = 0
-        self._lang = "zh"
-        self._named = frozenset(inputs)
         self.files: list[Path] = []
         self.recipes: dict[Path, Recipe] = {}
         """Of the files that w2v wrote."""
         self.samples: dict[str, str] = {}
         """The opening text of the first few files."""
+        self._named, self._lang = frozenset(inputs), "zh"
+        self._held: dict[Path, bytes] = {}
+        self._held_bytes = 0
         self._layouts: dict[str, Layout] = {}
         self._columns: dict[tuple[str, ...], tuple[str, ...]] = {}
         self._streams: dict[Path, tuple[Source, ExitStack]] = {}
@@ -309,7 +309,10 @@ class Corpus:
 def _tables(source: Source, layout: Layout, wanted: Sequence[str]) -> Iterator[list[Table]]:
     name = source.name
     if layout.kind == "json":
-        yield [json_table(name, decoded_blocks(source, layout.encoding), wanted)]
+        try:
+            yield [json_table(name, decoded_blocks(source, layout.encoding), wanted)]
+        except RecursionError:
+            raise W2VError(f"{name} is nested too deeply. Save its texts as a flat list.") from None
     elif layout.kind == "delimited":
         blocks = decoded_blocks(source, layout.encoding)
         yield [delimited_table(name, blocks, layout.delimiter, wanted)]
@@ -333,6 +336,7 @@ def _row_batches(
 ) -> Iterator[Batch]:
     """Every row has a text, if only an empty one. `rows` counts them."""
     first, *others = columns
+    is_delimited = layout.kind == "delimited"
     places: list[int] = []
     texts: list[str] = []
     room = size // 3
@@ -342,7 +346,12 @@ def _row_batches(
         return Batch(table.name, places, texts, True)
 
     for number, row in table.rows:
-        text = cell_text(row[first] if first in row else cell_of(row, first))
+        if first in row:
+            text = cell_text(row[first])
+        elif is_delimited and len(row) == 1 and prose_in(row.values()):
+            [text] = row.values()  # A text that was not quoted goes on in the next line.
+        else:
+            text = cell_text(cell_of(row, first))
         if others:
             text = cell_text([text, *(cell_of(row, column) for column in others)])
         if SURPLUS in row:

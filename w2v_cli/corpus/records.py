@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
-from w2v_cli.corpus.columns import Row
+from w2v_cli.corpus.columns import Row, is_name_of_text
 from w2v_cli.corpus.tables import MOST_ROW_CHARACTERS, Table, first_rows, grid_table
 from w2v_cli.errors import W2VError
 
@@ -22,7 +22,7 @@ def json_table(name: str, blocks: Iterator[str], wanted: Sequence[str]) -> Table
     values = _json_values(name, blocks)
     first = [value for _, value in zip(range(2), values, strict=False)]
     if len(first) == 1 and isinstance(first[0], dict):
-        return record_table(name, _records_in(first[0]), wanted)
+        return record_table(name, _records_in(first[0], wanted), wanted)
     return record_table(name, chain(first, values), wanted)
 
 
@@ -58,12 +58,15 @@ def _fields(row: Row, levels: int) -> Iterator[str]:
             yield key
 
 
-def _records_in(whole: dict[str, Any]) -> Iterable[Any]:
+def _records_in(whole: dict[str, Any], wanted: Sequence[str]) -> Iterable[Any]:
     """The rows of a file that is one object: as pandas saves them, wrapped, or the object alone."""
     if isinstance(whole.get("columns"), list) and isinstance(whole.get("data"), list):
         return [whole["columns"], *whole["data"]]
     if not whole:
         return []
+    texts = [key for key, value in whole.items() if isinstance(value, str)]
+    if any(key in wanted if wanted else is_name_of_text(key) for key in texts):
+        return [whole]
     values = list(whole.values())
     if all(isinstance(value, dict) and value for value in values):
         if len({tuple(value) for value in values}) == 1 and all(map(str.isdigit, values[0])):
@@ -84,7 +87,7 @@ def _records_in(whole: dict[str, Any]) -> Iterable[Any]:
         return [whole]
     if isinstance(bulk, list) and bulk and isinstance(bulk[0], dict):
         return bulk
-    return _records_in(bulk) if isinstance(bulk, dict) else [whole]
+    return _records_in(bulk, wanted) if isinstance(bulk, dict) else [whole]
 
 
 def _json_values(name: str, blocks: Iterator[str]) -> Iterator[Any]:
@@ -135,7 +138,7 @@ def _json_values(name: str, blocks: Iterator[str]) -> Iterator[Any]:
             is_cut = error.pos > len(text) - _LONGEST_LITERAL or "Unterminated" in error.msg
             if not (is_cut and read_more()):
                 raise invalid(error.pos if in_array else at, error.msg) from None
-        except (RecursionError, ValueError):
-            raise invalid(at, "it is nested too deeply, or a number is too long") from None
+        except ValueError:
+            raise invalid(at, "a number is too long") from None
         else:
             yield value

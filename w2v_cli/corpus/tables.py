@@ -83,6 +83,7 @@ def grid_table(name: str, grid: Iterator[Cells], wanted: Sequence[str]) -> Table
                 yield number, record
 
     sample = [row for _, row in named(first)]
+    sample = [row for row in sample if len(row) > 1] or sample  # Without stray lines.
     return Table(name, columns, sample, named(chain(first, grid)), at is not None)
 
 
@@ -153,6 +154,8 @@ def looks_delimited(opening: str, wanted: Sequence[str]) -> bool:
         return False
     if is_header(even[0], [], by_name=True):
         return True
+    if 2 * opening.count(delimiter) < opening.count("\n") - opening.count("\n\n"):
+        return False  # A book's table of contents.
     has_ids = any(all(map(is_number, column)) for column in columns)
     if delimiter == ",":  # Prose has commas too, as in 1,000 and "In 1990, ...".
         has_ids &= not re.search(r", |^[^,]*\d,\d\d\d\b(?!,)", first_line)

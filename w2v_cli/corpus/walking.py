@@ -14,7 +14,7 @@ from typing import IO
 
 from w2v_cli.errors import W2VError
 from w2v_cli.files import recipe_path
-from w2v_cli.reading import Readable, Source, damaged, decompressed
+from w2v_cli.reading import Readable, Source, damaged, decompressed, guess_encoding
 from w2v_cli.recipe import read_recipe
 from w2v_cli.report import human_bytes
 from w2v_cli.workdir import DEFAULT_FOLDER
@@ -24,6 +24,11 @@ MOST_NESTED_ARCHIVES = 3
 MOST_EXPANSION = 200
 BYTES_ALWAYS_UNPACKED = 256_000_000
 
+_ARCHIVE_ERRORS = (
+    *(zipfile.BadZipFile, tarfile.TarError),
+    *(EOFError, NotImplementedError, OSError, ValueError),
+)
+_UTF8_NAME_FLAG = 0x800
 _ZIP_MAGIC = b"PK\3\4", b"PK\5\6"
 _RECIPE_SUFFIX = recipe_path(Path("_")).name[1:]
 _UNSEEN_NAMES = frozenset({"__MACOSX", "Thumbs.db", "desktop.ini", DEFAULT_FOLDER.name})
@@ -136,12 +141,12 @@ class Unpacker:
         is_zip = source.peek(4) in _ZIP_MAGIC
         try:
             yield from self._zipped(source, depth) if is_zip else self._tarred(source, depth)
-        except (zipfile.BadZipFile, tarfile.TarError, EOFError, ValueError) as error:
+        except _ARCHIVE_ERRORS as error:
             raise damaged(source.name, error) from error
 
     def _zipped(self, source: Source, depth: int) -> Iterator[tuple[Source, str | None]]:
         with seekable(source) as file, zipfile.ZipFile(file) as archive:
-            members = {member.filename: member for member in archive.infolist()}
+            members = _by_name(archive.infolist())
             self._count(sum(member.file_size for member in members.values()))
             if kind := next((_ZIPPED_KINDS[name] for name in _ZIPPED_KINDS if name in members), ""):
                 file.seek(0)
@@ -207,6 +212,18 @@ class Unpacker:
                     f"{path} unpacks to over {human_bytes(most)}, more than {MOST_EXPANSION} "
                     "times its size. If it really is text, unpack it first."
                 )
+
+
+def _by_name(members: list[zipfile.ZipInfo]) -> dict[str, zipfile.ZipInfo]:
+    """Windows writes names in its own code page, and `zipfile` reads those as code page 437."""
+    unmarked = {
+        member: member.filename.encode("cp437", "replace")
+        for member in members
+        if not member.flag_bits & _UTF8_NAME_FLAG
+    }
+    encoding = guess_encoding(b" ".join(unmarked.values()), "zh") or "cp437"
+    names = {member: name.decode(encoding, "surrogateescape") for member, name in unmarked.items()}
+    return {names.get(member, member.filename): member for member in members}
 
 
 @dataclass

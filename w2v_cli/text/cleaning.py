@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
-from statistics import median_low
 
 from w2v_cli.alphabets import HAN
 from w2v_cli.corpus.documents import Batch
@@ -104,7 +103,7 @@ def _wrapping_of(lines: list[str]) -> tuple[int, str] | None:
     ]
     if len(breaks) <= _CHANCE_BREAKS:
         return None
-    width = median_low(_width(line) for line, _ in breaks)
+    width = sorted(_width(line) for line, _ in breaks)[len(breaks) // 2]
     full = [(line, after) for line, after in breaks if _is_full(line, width)]
     if len(full) < _LEAST_SHARE_FULL * len(breaks) or not _LEAST_WIDTH <= width <= _MOST_WIDTH:
         return None
