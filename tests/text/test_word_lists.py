@@ -104,6 +104,11 @@ def test_other_layouts(layout):
     assert read_word_list(*saved(layout)) == dict.fromkeys(["学院", "老师", "数学"])
 
 
+def test_short_lists_lose_no_word():
+    assert list(read_word_list(*saved("学院,老师"))) == ["学院", "老师"]
+    assert read_word_list(*saved("word\t9\nother\t5")) == {"word": 9, "other": 5}
+
+
 def test_entries_may_hold_punctuation():
     entries = ["三天打鱼，两天晒网", ",", '"', "Hello, World", "学院", "[", "1,000"]
     assert list(read_word_list(*saved("\n".join(entries)))) == entries

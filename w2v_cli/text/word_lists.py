@@ -63,9 +63,10 @@ def read_word_list(
     The words stand one a line, in the first column of a table, in a row, or in a JSON list.
     """
     rows = _rows(path, _text_of(path, encoding, lang), is_dictionary)
-    if len(rows) > 1 and len(rows[0]) > 1 and any(map(_HEADINGS.fullmatch, rows[0])):
-        column = next(at for at, cell in enumerate(rows[0]) if _HEADINGS.fullmatch(cell))
-        rows = [row[column:] for row in rows[1:]]
+    top = rows[0] if len(rows) > 1 and len(rows[0]) > 1 else []
+    headed = [at for at, cell in enumerate(top) if _HEADINGS.fullmatch(cell)]
+    if headed and not any(map(_IS_NUMBER, top)):
+        rows = [row[headed[0] :] for row in rows[1:]]
     elif all(len(row) > 1 and row[0].isdigit() and not _IS_NUMBER(row[1]) for row in rows):
         rows = [row[1:] for row in rows]  # Ranks, or the index of pandas.
     entries = {row[0]: _frequency(row[1:]) for row in rows if row and row[0]}
@@ -130,7 +131,9 @@ def _json_rows(text: str) -> list[list[str]] | None:
 def _are_rows_of_words(lines: list[str]) -> bool:
     """Whether lines hold several words each. A table has a fixed few columns, or has numbers."""
     rows = [list(filter(None, _SEPARATORS.split(line))) for line in lines[:1000]]
-    if not rows or sum(map(len, rows)) < 2.5 * len(rows):
+    # Two parts with a full-width comma are more likely one saying.
+    least = 2 if len(lines) == 1 and "，" not in lines[0] else 2.5
+    if not rows or sum(map(len, rows)) < least * len(rows):
         return False
     later = [cell for row in rows for cell in row[1:]]
     # Tags and pinyin follow a word of another script.
