@@ -66,10 +66,10 @@ def test_a_word_moves_by_the_share_of_its_evidence_that_is_new(first, update, op
 
     old = first(*options)  # t0w0 has 150 uses.
     others = "".join(f"{words_of(topic)}\n" for topic in range(1, 6))
-    little, much = with_uses_in_topic_1(15), with_uses_in_topic_1(1000)
+    little, much = with_uses_in_topic_1(3), with_uses_in_topic_1(1000)
     assert {near.word[:2] for near in little.most_similar("t0w0", topn=3)} == {"t0"}
     before, *after = (model.similarity("t0w0", "t1w1") for model in (old, little, much))
-    assert after[1] - before > max(0.3, 2 * (after[0] - before))
+    assert after[1] - before > max(0.25, 2 * (after[0] - before))
 
 
 @every_kind

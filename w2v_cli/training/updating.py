@@ -3,9 +3,10 @@
 Any engine trains the old weights on the new text alone, which fits them to that text alone. Each
 row then keeps only the part of its change that the new text has earned:
 
-    row = old + (trained - old) · new count / (old count + new count)
+    row = old + (trained - old) · k·new count / (old count + k·new count)
 
 So a word that the new text lacks stays, and a word that only the new text has is trained in full.
+The factor k makes up for training that takes a row only part of the way to what the text says.
 """
 
 import os
@@ -23,18 +24,16 @@ from w2v_cli.report import log, printable
 from w2v_cli.tokens.encoding import EncodedCorpus
 from w2v_cli.tokens.vocabulary import Vocabulary, WordIndex
 from w2v_cli.training.engine import NOISE_EXPONENT
-from w2v_cli.training.induction import blend_in_contexts
 from w2v_cli.training.network import Network
 from w2v_cli.training.plan import Plan
-from w2v_cli.training.sampling import keep_probabilities
 from w2v_cli.vectors.model_file import RareWords, read_model
 from w2v_cli.workdir import WorkFolder
 
 _NEW_WORDS_SHOWN = 20
+# k. It measured better than 1 for every model, and 4 began to cost what was known.
+_NEW_USE_WEIGHT = 2
 # About the noise weight of 25,000 tokens of prose.
 _NOISE_LENT = 10_000
-# A new word that is used so often in a short text owes half its vector to training.
-_USES_TO_TRUST = 6
 
 
 class EarlierModel:
@@ -126,42 +125,30 @@ class Update:
         return {"new_words": len(self._new_rows)} | lacking
 
     def start(self, networks: dict[str, Network]) -> None:
-        for _, matrix, old in self._matrices(networks):
+        """New words start at the mean row. From zero, which lies far from it, those with few uses
+        would all end in one direction, as each other's neighbours."""
+        for matrix, old in self._matrices(networks):
+            matrix += old.mean(axis=0, dtype=np.float64).astype(np.float32)
             for block in row_blocks(old):
                 matrix[self._rows[block]] = old[block]
 
     def merge(self, networks: dict[str, Network]) -> None:
         """Weigh what has been trained against the earlier weights."""
-        shares = (self._corpus.counts / self._corpus.vocabulary.counts).astype(np.float32)
-        for member, matrix, old in self._matrices(networks):
+        new, total = self._corpus.counts, self._corpus.vocabulary.counts
+        shares = (_NEW_USE_WEIGHT * new / (total - new + _NEW_USE_WEIGHT * new)).astype(np.float32)
+        for matrix, old in self._matrices(networks):
             for block in row_blocks(old):
                 rows = self._rows[block]
                 matrix[rows] = old[block] + shares[rows, None] * (matrix[rows] - old[block])
-            if member == "cbow" or self._plan.loss == "hierarchical":
-                self._help_rare_words(matrix)
 
-    def _help_rare_words(self, matrix: Array) -> None:
-        """A short text is too little to train a rare word with CBOW's one step for each use, or
-        against a fresh tree."""
-        corpus = self._corpus
-        old_share = self._earlier.tokens / (self._earlier.tokens + corpus.tokens)
-        uses = corpus.counts[self._new_rows] / (_USES_TO_TRUST * old_share**2)
-        shares = np.zeros(len(matrix), np.float32)
-        shares[self._new_rows] = np.where(uses < 10, 1 / (1 + uses**2), 0)
-        known = keep_probabilities(corpus.vocabulary.counts, self._plan.sample) * (
-            corpus.counts > 0
-        )
-        known[self._new_rows] = 0
-        blend_in_contexts(matrix, corpus.ids, known, shares)
-
-    def _matrices(self, networks: dict[str, Network]) -> Iterator[tuple[str, Array, Array]]:
-        """Each matrix that has a row for each word: its member, itself, and its earlier self."""
+    def _matrices(self, networks: dict[str, Network]) -> Iterator[tuple[Array, Array]]:
+        """Each matrix that has a row for each word, with its earlier self."""
         for member, network in networks.items():
             old = self._earlier.file.members[member]
-            yield member, network.inputs[:, : self._plan.dim], old.input
+            yield network.inputs[:, : self._plan.dim], old.input
             # New counts make a new Huffman tree, whose nodes start afresh.
             if self._plan.loss != "hierarchical":
-                yield member, network.outputs[:, : self._plan.dim], old.output
+                yield network.outputs[:, : self._plan.dim], old.output
 
 
 def _is_model(source: Input) -> bool:
