@@ -32,7 +32,7 @@ _UTF8_NAME_FLAG = 0x800
 _ZIP_MAGIC = b"PK\3\4", b"PK\5\6"
 _RECIPE_SUFFIX = recipe_path(Path("_")).name[1:]
 _UNSEEN_NAMES = frozenset({"__MACOSX", "Thumbs.db", "desktop.ini", DEFAULT_FOLDER.name})
-_OWN_ENDING = re.compile(r"\.(?:recipe\.json|w2v|notes|checkpoint|(?:earlier|new)-\d+)$")
+_OWN_ENDING = re.compile(r"\.(?:recipe\.json|w2v|notes|checkpoint|previous|(?:earlier|new)-\d+)$")
 _NO_DOCUMENT = re.compile(
     r"(?:readme|licen[cs]e|copying|_success|.*(?:md5|sha\d+)sums)(?:[-_.](?:zh|cn|en))?(?:\.md|\.txt)?$"
     r"|.*\.(?:jpe?g|png|gif|bmp|webp|svg|ico|mp[34]|wav|css|js|py|ipynb|sh|bat|exe|url|lnk)$",
