@@ -237,7 +237,7 @@ def workbook_tables(name: str, file: IO[bytes], wanted: Sequence[str]) -> list[T
     try:
         book = calamine.load_workbook(file)
         sheets = [
-            book.get_sheet_by_name(sheet.name)
+            book.get_sheet_by_name(sheet.name, load_merged_cells=False)
             for sheet in book.sheets_metadata
             if sheet.visible == calamine.SheetVisibleEnum.Visible
             and sheet.typ == calamine.SheetTypeEnum.WorkSheet
