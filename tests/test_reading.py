@@ -39,14 +39,26 @@ def test_a_bad_byte_is_replaced_counted_and_placed(caplog, encoding):
     assert "Replaced 1 character(s)" in caplog.text and "file, line 60,001" in caplog.text
 
 
+@given(st.text("a1 \u3000一学。é€\u1100ꣀ", min_size=1, max_size=200))
+def test_utf8_is_always_read_as_such(text):
+    Path("file").write_bytes(f"{text}\n".encode())
+    assert read_lines(Path("file")) == [text]
+
+
+def test_utf8_after_a_long_stretch_of_ascii():
+    Path("file").write_bytes(b"the cat sat\n" * 100_000 + TEXT.encode())
+    assert read_lines(Path("file"))[-2:] == LINES
+
+
 def test_a_file_that_goes_on_in_another_encoding_is_refused():
     Path("file").write_bytes(TEXT.encode() * 1000 + TEXT.encode("gbk") * 100)
     with pytest.raises(W2VError, match=r"over 1% .* line 2,001\. .*--encoding"):
         read_lines(Path("file"))
 
 
-def test_damaged_big5_is_not_taken_for_gbk():
-    Path("file").write_bytes(TEXT.encode("big5") * 5 + b"\x81A\n")
+@pytest.mark.parametrize(("encoding", "damage"), [("big5", b"\x81A"), ("gbk", b"\xb2")])
+def test_damage_near_the_start_does_not_pass_for_another_encoding(encoding, damage):
+    Path("file").write_bytes(TEXT.encode(encoding) + damage + b"\n" + TEXT.encode(encoding) * 5)
     with pytest.raises(W2VError, match="cannot be told"):
         read_lines(Path("file"))
 

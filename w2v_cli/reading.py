@@ -25,7 +25,7 @@ from w2v_cli.report import log, progress
 BLOCK_BYTES = 1 << 20
 MOST_UNDECODABLE_SHARE = 0.01
 
-_UTF_16 = ("utf-16", "utf-16-le", "utf-16-be")
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 # The supersets of Windows' code pages.
 _CODE_PAGES = {
     "zh": ("gb18030", "big5hkscs"),
@@ -37,16 +37,15 @@ _CODE_PAGES = {
 _SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "big5": "big5hkscs", "euc_kr": "cp949"}
 # Windows has the euro sign where Python's codecs, and so the detector, see an error.
 _WINDOWS_EUROS = {"gb18030": b"\x80", "big5hkscs": b"\xa3\xe1"}
-_EURO = re.compile(rb"\x80(?:(?<![\x81-\xff]\x80)|(?=\d))|\xa3\xe1")
-_ASCII = bytes(range(128))
+# It is blanked in the sample where it stands beside ASCII, as no part of UTF-8 could.
+_EURO = re.compile(rb"(?<=[\0-\x7f])(?:\x80|\xa3\xe1)|\xa3\xe1(?=[\0-\x7f])")
 _NOT_ASCII = re.compile(rb"[\x80-\xff]")
 _SAMPLE_BYTES = 4096
+# Small files come by the thousand, and the detector's time grows with the sample.
+_SMALL_FILES_SAMPLE_BYTES = 256
 _BYTES_TO_TELL_LANGUAGES_APART = 32
-# Text with no ASCII in it scores about 0.01 under a wrong encoding, and over 0.1 under its own.
-_LEAST_CONFIDENCE = 0.04
-_CONFIDENCE_AGAINST_THE_USUAL = 0.15
-# Read as UTF-8, other encodings give few characters of several bytes for each fault.
-_SAVED_BYTES_PER_FAULT = 16
+# When a damaged byte rules out the right encoding, the detector names another, with less than this.
+_LEAST_CONFIDENCE = 0.03
 # No decoder of real text gives a lone surrogate.
 _UNDECODABLE = "\udfff"
 # Where to end a block, best first. The first two part no word, even in hard-wrapped text.
@@ -262,43 +261,26 @@ def bytes_on_disk(paths: Iterable[Path]) -> int:
     return sum(status.st_size for status in map(_file_status, paths) if status)
 
 
-def guess_encoding(head: bytes, lang: str | None = None, usual: str | None = None) -> str | None:
+def guess_encoding(head: bytes, lang: str | None = None) -> str | None:
     """The encoding of a file that opens with `head`, or None if the detector cannot tell.
 
-    A short file gives little to go on. There `lang` rules out other languages' encodings, and a
-    doubt is settled by the `usual` encoding of the files beside it.
+    A file of a few words fits several languages' encodings, so there only `lang`'s are offered.
     """
-    start = 0 if head.isascii() else next(_NOT_ASCII.finditer(head)).start() & ~1
-    sample = head[start : start + _SAMPLE_BYTES]
-    is_small = len(head) < _SAMPLE_BYTES
-    # On a small file the detector takes longer than all other work, so plain cases skip it.
-    text, used = codecs.utf_8_decode(sample, "replace", is_small)
-    faults, has_few_zeros = text.count("\ufffd"), 10 * sample.count(0) <= len(sample)
-    if (
-        faults
-        and is_small
-        and usual == "gb18030"
-        and "\ufffd" not in head.decode("gb2312", "replace")
-    ):
-        return usual
-    if has_few_zeros and used - len(text) >= _SAVED_BYTES_PER_FAULT * faults:
-        return "utf-8"
-
     import chardet
 
+    start = 0 if head.isascii() else next(_NOT_ASCII.finditer(head)).start() & ~1
+    size = _SAMPLE_BYTES if len(head) > _SAMPLE_BYTES else _SMALL_FILES_SAMPLE_BYTES
     is_short = len(head) < _BYTES_TO_TELL_LANGUAGES_APART
     languages = [lang] if is_short and lang in _CODE_PAGES else _CODE_PAGES
     found = chardet.detect(
-        _EURO.sub(lambda euro: b" " * len(euro[0]), sample),
-        include_encodings=[*_UTF_16, *(page for key in languages for page in _CODE_PAGES[key])],
+        _EURO.sub(lambda euro: b" " * len(euro[0]), head[start : start + size + 1]),
+        max_bytes=size,
+        include_encodings=[*_UNICODE, *(page for key in languages for page in _CODE_PAGES[key])],
         no_match_encoding=None,
         compat_names=False,
     )
-    if is_small and usual and found["confidence"] < _CONFIDENCE_AGAINST_THE_USUAL:
-        return usual
-    evidence = len(sample.translate(None, _ASCII)) / len(sample)
-    is_sure = is_short or found["confidence"] >= _LEAST_CONFIDENCE * evidence
-    return found["encoding"] if is_sure else None
+    encoding = found["encoding"] if found["confidence"] >= _LEAST_CONFIDENCE else None
+    return "utf-8" if encoding in ("ascii", "utf-8-sig") else encoding
 
 
 def detect_encoding(head: bytes, name: str, lang: str | None = None) -> str:

@@ -91,7 +91,7 @@ def test_the_text_alone_becomes_tokens(segment, arguments, lines):
         ("pre-segmented.txt", 0, r"pre-segmented.txt looks already cut .* `w2v train`"),
         ("wiki-page-only.xml", 1, r"wiki-page-only.xml is Wikipedia pages"),
         ("japanese.txt", 1, r"japanese.txt looks like Japanese.* `w2v train`"),
-        ("one-bad-byte.gbk.txt", 1, r"one-bad-byte.gbk.txt cannot be told.* --encoding gbk"),
+        ("one-bad-byte.gbk.txt", 0, r"(?s)as gb18030.*Replaced 1 .*one-bad-byte.gbk.txt, line 7"),
         ("one-bad-byte.gbk.txt --encoding gbk", 0, r"Replaced 1 .*one-bad-byte.gbk.txt, line 7"),
         ("three-parts-second-damaged.txt.xz", 1, "cut short or corrupt"),
         (

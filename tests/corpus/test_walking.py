@@ -108,13 +108,10 @@ def test_the_recipe_of_many_files_is_small_and_notices_a_change(w2v):
     assert "up to date" not in w2v("run", "corpus").err
 
 
-def test_a_small_file_in_doubt_is_read_as_those_beside_it(w2v):
-    lines = ["房间很干净，早餐也很丰富。", "厚！" * 15, "嚟緊啲嘢喺邊度𠮷😀" * 3]
-    folder({f"{number}.txt": line.encode("gb18030") for number, line in enumerate(lines)})
-    Path("corpus/3.txt").write_bytes("学生看书。".encode())
-    Path("corpus/4.txt").write_bytes("學生喜歡在圖書館看書。".encode("big5"))
-    read = w2v("convert", "corpus", "-o", "-", "--config", "t2tw").out.splitlines()
-    assert read[:2] == lines[:2] and "😀" in read[2] and read[4] == "學生喜歡在圖書館看書。"
+def test_each_file_of_a_folder_has_its_own_encoding(w2v):
+    line = "學生喜歡在圖書館看書，老師在黑板上寫字。"
+    folder({f"{name}.txt": line.encode(name) for name in ("big5", "gbk", "utf-8", "utf-16")})
+    assert w2v("convert", "corpus", "-o", "-", "--config", "t2tw").out == f"{line}\n" * 4
 
 
 TWO = {"a.txt": b"one two\n" * 200, "b.txt": b"three\n"}

@@ -231,7 +231,7 @@ class Corpus:
         elif came_along and is_other_binary(source):
             notes.left_out.append(source.name)
             return
-        elif encoding := self._encoding_of(source, notes):
+        elif encoding := self._encoding_of(source):
             preview = source.preview()
             opening = next(decoded_blocks(preview, encoding, _OPENING_BYTES), "")
             layout = self._layout_of(source, encoding, opening)
@@ -260,11 +260,10 @@ class Corpus:
             self._held[source.path] = text.encode()
             self._held_bytes += size
 
-    def _encoding_of(self, source: Source, notes: "Notes") -> str | None:
+    def _encoding_of(self, source: Source) -> str | None:
         if source.path in self.recipes:
             return "utf-8"  # A stage's output, whatever --encoding says of the files beside it.
-        usual = max(notes.encodings, key=lambda name: len(notes.encodings[name]), default=None)
-        return self.settings.encoding or guess_encoding(source.peek(BLOCK_BYTES), self._lang, usual)
+        return self.settings.encoding or guess_encoding(source.peek(BLOCK_BYTES), self._lang)
 
     def _layout_of(self, source: Source, encoding: str, opening: str) -> Layout:
         refuse_dump(source.name, opening)

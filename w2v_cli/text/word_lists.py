@@ -81,13 +81,12 @@ def _text_of(path: Path, encoding: str | None, lang: str) -> str:
     with open_source(path) as source:
         if source.peek(4) == b"PK\3\4" or binary_kind(source):
             raise W2VError(f"{path} is a spreadsheet or an archive. Save the words as CSV or text.")
+        head, given = source.peek(BLOCK_BYTES), encoding and codec_for(encoding)
+        if not given:
+            return "".join(text_blocks(source, detect_encoding(head, source.name, lang)))
         # --encoding describes the corpus. A list beside a GBK corpus is often UTF-8 all the same.
-        head = source.peek(BLOCK_BYTES)
-        found = guess_encoding(head, lang) or "ascii"
-        encoding = encoding and codec_for(encoding)
-        if encoding and found.startswith("utf") and "\ufffd" not in head.decode(found, "replace"):
-            encoding = found
-        return "".join(text_blocks(source, encoding or detect_encoding(head, source.name, lang)))
+        found = guess_encoding(head, lang) or given
+        return "".join(text_blocks(source, found if found.startswith("utf") else given))
 
 
 def _entry_lines(text: str) -> list[str]:
