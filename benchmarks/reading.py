@@ -114,6 +114,7 @@ def compare(
             save_text("one.txt", 20, encoding)
             save_small_files(list(lines_of(corpus, 20)), folder / encoding, encoding)
             files = {"one file": segment("one.txt"), f"{SMALL_FILES:,} files": segment(encoding)}
+            files["the same, --encoding"] = segment(encoding, "--encoding", encoding)
             report(f"20 MB in {encoding}", files, rounds)
 
         if memory:
