@@ -75,7 +75,7 @@ def whole_path(
     """
     check_replaceable(path, inputs)
     target = path.resolve()
-    scratch = target.with_name(f".{target.name}.partial")
+    scratch = _scratch_of(target)
     with claim(target):
         try:
             shutil.rmtree(scratch, ignore_errors=True)
@@ -142,6 +142,13 @@ def check_replaceable(path: Path, inputs: Iterable[Path], model: bool | None = N
     raise W2VError(f"{path} {what}. Name another file with -o, or delete that one first.")
 
 
+def remove(path: Path) -> None:
+    """Delete an output, and whatever a writer of it that was killed has left behind."""
+    with suppress(W2VError), claim(target := path.resolve()):
+        shutil.rmtree(_scratch_of(target), ignore_errors=True)
+    path.unlink(missing_ok=True)
+
+
 def recipe_path(path: Path) -> Path:
     return path.with_name(path.name + ".recipe.json")
 
@@ -176,6 +183,10 @@ def _digest(path: Path, version: tuple[int, ...]) -> str:
         while block := stream.read(1 << 20):
             digest.update(block)
     return digest.hexdigest()
+
+
+def _scratch_of(target: Path) -> Path:
+    return target.with_name(f".{target.name}.partial")
 
 
 def _replace_or_set_aside(path: Path, draft: Path, target: Path) -> None:

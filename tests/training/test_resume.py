@@ -119,6 +119,13 @@ def test_a_checkpoint_outlives_other_work_on_the_same_output(w2v, interrupt):
     assert w2v(*COMMAND, "--resume").code == 0 and not CHECKPOINT.exists()
 
 
+def test_what_a_kill_left_of_a_checkpoint_goes_with_it(w2v):
+    Path(f".{CHECKPOINT}.partial").mkdir()
+    Path(f".{CHECKPOINT}.lock").touch()
+    write_topics()
+    assert w2v(*COMMAND, "--epochs", 1).code == 0 and not list(Path().glob(".model*"))
+
+
 def test_two_interrupted_works_both_resume(w2v, interrupt):
     interrupt(9)
     interrupt(5, "--window", 3)

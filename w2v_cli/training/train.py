@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from w2v_cli.errors import W2VError
-from w2v_cli.files import check_replaceable
+from w2v_cli.files import check_replaceable, remove
 from w2v_cli.parallel import Compute
 from w2v_cli.reading import check_inputs
 from w2v_cli.recipe import Recipe, plan_recipe
@@ -73,7 +73,7 @@ class Trainer:
             with whole_model(output, inputs, self._folder) as draft:
                 recipe, checkpoint = self._train_into(draft, inputs, output, on_failure)
             on_failure.pop_all()
-        checkpoint.unlink(missing_ok=True)
+        remove(checkpoint)
         words, seconds = recipe.counts["words"], time.perf_counter() - start
         log.info("train: saved %s words to %s in %.1f s.", f"{words:,}", output, seconds)
         return recipe
