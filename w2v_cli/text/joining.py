@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 import numpy as np
-from numba import njit
 
 from w2v_cli.arrays import Array
+from w2v_cli.compiling import compiled
 from w2v_cli.text.collocations import Collocations, read_ids
 from w2v_cli.tokens.encoding import LINE_END, EncodedCorpus
 
@@ -33,7 +33,7 @@ def joined_text(corpus: EncodedCorpus, pairs: Collocations) -> Iterator[tuple[Ar
         yield text, len(ids), joins
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _spell(
     ids: Array,
     previous: int,
@@ -68,7 +68,7 @@ def _spell(
     return text[:size], joins, joined
 
 
-@njit(cache=True, nogil=True, inline="always")
+@compiled(nogil=True, inline="always")
 def _holds(rising: Array, low: int, high: int, value: int) -> bool:
     while low < high:
         middle = (low + high) // 2

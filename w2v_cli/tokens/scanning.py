@@ -7,9 +7,9 @@ three in a million.
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from w2v_cli.arrays import Array
+from w2v_cli.compiling import compiled
 
 LINE_END = -1
 """Stands in a stream of ids wherever a line ends."""
@@ -36,7 +36,7 @@ def scan_block(block: bytes, table: Array) -> Scan:
     return Scan(text, starts, ends, *_look_up(text, eight_bytes_at, starts, ends, table))
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _find_words(text: Array) -> tuple[Array, Array]:
     """A newline is a word of its own. No branches: word lengths are too random to predict."""
     starts, ends = np.empty(len(text), np.uint32), np.empty(len(text), np.uint32)
@@ -51,7 +51,7 @@ def _find_words(text: Array) -> tuple[Array, Array]:
     return starts[:started], ends[:started]
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _look_up(
     text: Array, eight_bytes_at: Array, starts: Array, ends: Array, table: Array
 ) -> tuple[Array, Array]:
@@ -70,7 +70,7 @@ def _look_up(
     return hashes, ids
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def count_and_add(scan: Scan, table: Array, counts: Array, known: int) -> Array:
     """Number the unknown words from `known` on. Returns them, each followed by a newline."""
     added, size = np.empty(len(scan.text), np.uint8), 0
@@ -91,7 +91,7 @@ def count_and_add(scan: Scan, table: Array, counts: Array, known: int) -> Array:
     return added[:size]
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def renumber(ids: Array, new_ids: Array, last: int) -> tuple[Array, int]:
     """In place, without empty lines or words whose new id is UNKNOWN. Carries `last`, the last id
     that was kept, from one call to the next."""
@@ -104,7 +104,7 @@ def renumber(ids: Array, new_ids: Array, last: int) -> tuple[Array, int]:
     return ids[:kept], last
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def scramble(bits: np.uint64) -> np.uint64:
     """SplitMix64's mixer: one to one, and every bit of the result depends on every bit given."""
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
@@ -112,7 +112,7 @@ def scramble(bits: np.uint64) -> np.uint64:
     return bits ^ (bits >> np.uint64(31))
 
 
-@njit(cache=True, nogil=True, inline="always")
+@compiled(nogil=True, inline="always")
 def _slot(table: Array, key: np.uint64) -> np.uint64:
     """Where `key` is or belongs. A row of the table is (hash, id + 1), and zeros while free."""
     mask = np.uint64(len(table) - 1)

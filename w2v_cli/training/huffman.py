@@ -1,12 +1,12 @@
 """The tree of hierarchical softmax, in which frequent words have short paths."""
 
 import numpy as np
-from numba import njit
 
 from w2v_cli.arrays import Array
+from w2v_cli.compiling import compiled
 
 
-@njit(cache=True)
+@compiled()
 def huffman_paths(counts: Array) -> tuple[Array, Array, Array]:
     """For falling `counts`: where each word's path starts, its inner nodes, and its turns, ±1.
 

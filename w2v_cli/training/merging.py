@@ -16,6 +16,7 @@ import numpy as np
 from numba import njit
 
 from w2v_cli.arrays import Array
+from w2v_cli.compiling import compiled
 
 # A row that some shard never met took few steps in the others, and is far from done: its changes
 # may count this many times. Past 2, an overshoot could grow from round to round.
@@ -57,7 +58,7 @@ def apply_changes(changes: Changes, matrix: Array) -> None:
     _add(matrix, changes.rows, changes.steps)
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _take(trained: Array, agreed: Array, rows: Array, steps: Array) -> int:
     count = 0
     for row in rows:
@@ -73,7 +74,7 @@ def _take(trained: Array, agreed: Array, rows: Array, steps: Array) -> int:
     return count
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc"})
+@compiled(nogil=True, fastmath={"reassoc"})
 def _gather(sums: Array, squares: Array, places: Array, steps: Array) -> None:
     for index, place in enumerate(places):
         square = np.float32(0)
@@ -84,7 +85,7 @@ def _gather(sums: Array, squares: Array, places: Array, steps: Array) -> None:
         squares[place] += square
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc"})
+@compiled(nogil=True, fastmath={"reassoc"})
 def _shortened(sums: Array, squares: Array) -> Array:
     steps = np.empty(sums.shape, np.uint16)
     for row in range(len(sums)):
@@ -97,7 +98,7 @@ def _shortened(sums: Array, squares: Array) -> Array:
     return steps
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _add(matrix: Array, rows: Array, steps: Array) -> None:
     for index, row in enumerate(rows):
         for column in range(steps.shape[1]):

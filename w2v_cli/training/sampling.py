@@ -1,9 +1,9 @@
 """The tables behind the random choices: which words to keep, and which to draw as noise."""
 
 import numpy as np
-from numba import njit
 
 from w2v_cli.arrays import Array
+from w2v_cli.compiling import compiled
 
 
 def as_chances(probabilities: Array) -> Array:
@@ -27,7 +27,7 @@ def alias_table(weights: Array) -> Array:
     return np.stack([as_chances(shares), aliases.astype(np.uint32)], axis=1)
 
 
-@njit(cache=True)
+@compiled()
 def _pair_up(shares: Array, aliases: Array) -> None:
     """Fill each entry that has under one share from one that has more (Vose 1991)."""
     rich = 0

@@ -14,10 +14,10 @@ By the chain rule, its gradient by `outputs` is error.T @ hidden, and by `hidden
 import time
 
 import numpy as np
-from numba import njit
 from threadpoolctl import threadpool_limits
 
 from w2v_cli.arrays import Array
+from w2v_cli.compiling import compiled
 from w2v_cli.report import log
 from w2v_cli.training.engine import Engine, Lesson
 from w2v_cli.training.kernels.drawing import subsample
@@ -116,7 +116,7 @@ class SoftmaxEngine(Engine):
             )
 
 
-@njit(cache=True)
+@compiled()
 def _kept_words(ids: Array, start: int, end: int, keep: Array, seed: int) -> tuple[Array, Array]:
     words, line_ends = np.empty(end - start + 1, np.int32), np.empty(end - start + 1, np.int64)
     lines = subsample(ids, start, end, keep, len(keep) - 1, seed, words, line_ends)  # type: ignore[arg-type]

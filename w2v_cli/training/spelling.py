@@ -13,9 +13,9 @@ from collections import Counter
 from itertools import chain
 
 import numpy as np
-from numba import njit
 
 from w2v_cli.arrays import Array, row_blocks, spans
+from w2v_cli.compiling import compiled
 from w2v_cli.subwords import features_of
 from w2v_cli.vectors.matrix import unit
 from w2v_cli.vectors.model_file import Features
@@ -82,7 +82,7 @@ class Spellings:
         return sums
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _add_words(vectors: Array, starts: Array, ids: Array, sums: Array, says: Array) -> None:
     for word in range(len(vectors)):
         length = np.sqrt(_dot(vectors[word], vectors[word]))
@@ -91,7 +91,7 @@ def _add_words(vectors: Array, starts: Array, ids: Array, sums: Array, says: Arr
                 _add(sums[feature], says[word] / length, vectors[word])
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _pull_words(vectors: Array, starts: Array, ids: Array, directions: Array, pulls: Array) -> None:
     moved = np.empty(vectors.shape[1], np.float32)
     for word in range(len(vectors)):
@@ -107,7 +107,7 @@ def _pull_words(vectors: Array, starts: Array, ids: Array, directions: Array, pu
         _add(vector, same_length, moved)
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _dot(left: Array, right: Array) -> float:
     total = np.float32(0)
     for index in range(len(left)):
@@ -115,7 +115,7 @@ def _dot(left: Array, right: Array) -> float:
     return float(total)
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _add(into: Array, factor: float, vector: Array) -> None:
     for index in range(len(into)):
         into[index] += np.float32(factor) * vector[index]

@@ -8,6 +8,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from w2v_cli.compiling import compiled
 from w2v_cli.vectors.matrix import Floats
 
 Bytes = NDArray[np.uint8]
@@ -85,7 +86,7 @@ def _number(text: Bytes, at: int) -> tuple[int, float]:
     return at, value * (1 - 2 * negative)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled(nogil=True, error_model="numpy")
 def _parse(text: Bytes, ends: NDArray[np.intp], vectors: Floats, words: NDArray[np.intp]) -> None:
     for line in range(len(ends)):
         at = start = ends[line - 1] + 1 if line else 0
@@ -158,7 +159,7 @@ def _shifted(size: float, shift: int) -> float:
     return float(size * _POWERS[shift] if shift >= 0 else size / _POWERS[-shift])
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled(nogil=True, error_model="numpy")
 def _format(vectors: Floats, separator: int, text: Bytes, ends: NDArray[np.intp]) -> None:
     at = 0
     for row in range(len(vectors)):

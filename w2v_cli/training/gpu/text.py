@@ -6,9 +6,9 @@ Only the spans of the next launch go to the GPU, so a corpus of any size fits.
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from w2v_cli.arrays import Array
+from w2v_cli.compiling import compiled
 from w2v_cli.training.kernels.drawing import draw, subsample, window_sides
 from w2v_cli.training.kernels.memory import Buffer
 from w2v_cli.training.schedule import LONGEST_SPAN
@@ -38,7 +38,7 @@ class Text(NamedTuple):
         return Text(*(field[rows] for field in self))
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def prepare(text: Text, spans: Array, ids: Buffer, keep: Array, window: int, cbow: bool) -> None:
     """`Buffer`'s type changes with the kernels' source, which keeps numba's cache fresh."""
     ends = np.empty(LONGEST_SPAN + 1, np.int64)

@@ -6,9 +6,8 @@ swap of sources and true words is all that tells them apart.
 
 from typing import NamedTuple
 
-from numba import njit
-
 from w2v_cli.arrays import Array
+from w2v_cli.compiling import compiled
 from w2v_cli.training.kernels.drawing import draw, draw_noise, subsample, window_sides
 from w2v_cli.training.kernels.examples import Paths, add_contrast, add_paths, append
 from w2v_cli.training.kernels.memory import LANES, Buffer, Matrix
@@ -68,7 +67,7 @@ class Scratch(NamedTuple):
     outputs: Rows
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled(nogil=True, error_model="numpy")
 def train_spans(job: Job, scratch: Scratch, spans: Array, results: Array) -> None:
     """Fills each row of `results` with a span's summed loss and its number of predictions."""
     for index in range(len(spans)):

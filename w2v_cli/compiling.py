@@ -1,0 +1,69 @@
+"""numba's compiler, with a cache on disk that is safe to share and may be missing or damaged.
+
+numba numbers a function's entries in one index, without a lock. Two first runs at once can thus
+leave one signature with the other's code, and kernels that take bare pointers would then write
+out of bounds. Here each signature has files of its own, and a checksum that ties them to it.
+"""
+
+import inspect
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import xxhash
+from numba.core.caching import IndexDataCacheFile
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def compiled(**options: Any) -> Callable[[Function], Function]:
+    """`numba.njit` with these options, kept on disk."""
+
+    def decorate(function: Function) -> Function:
+        dispatcher: Any = numba.njit(**options)(function)
+        with suppress(RuntimeError):  # No folder can be written, so each run compiles.
+            dispatcher.enable_caching()
+            cache = dispatcher._cache
+            cache._cache_file = _CheckedEntries(Path(cache.cache_path), function)
+        return cast(Function, dispatcher)
+
+    return decorate
+
+
+class _CheckedEntries:
+    """Takes the place of numba's `IndexDataCacheFile`, and uses one of those for each entry."""
+
+    def __init__(self, folder: Path, function: Callable[..., Any]) -> None:
+        self._folder, self._source = folder, Path(inspect.getfile(function))
+        self._name = f"{self._source.stem}.{function.__name__}"
+
+    def load(self, key: tuple[Any, ...]) -> Any:
+        stem = self._stem(key)
+        with suppress(OSError):
+            if (self._folder / f"{stem}.checksum").read_bytes() == self._checksum(stem):
+                return self._files(stem).load(stem)
+        return None
+
+    def save(self, key: tuple[Any, ...], code: Any) -> None:
+        stem = self._stem(key)
+        with suppress(OSError):
+            self._files(stem).flush()
+            self._files(stem).save(stem, code)
+            (self._folder / f"{stem}.checksum").write_bytes(self._checksum(stem))
+
+    def _stem(self, key: tuple[Any, ...]) -> str:
+        """numba's key holds the signature, the processor and a hash of the bytecode."""
+        identity = repr((key, sys.version, numba.__version__))
+        return f"{self._name}-{xxhash.xxh3_64_hexdigest(identity.encode())}"
+
+    def _files(self, stem: str) -> Any:
+        return IndexDataCacheFile(str(self._folder), stem, "")
+
+    def _checksum(self, stem: str) -> bytes:
+        digest = xxhash.xxh3_128(stem.encode())
+        for path in (self._source, *sorted(self._folder.glob(f"{stem}.*nb[ic]"))):
+            digest.update(path.read_bytes())
+        return digest.digest()
