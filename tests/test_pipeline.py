@@ -23,6 +23,13 @@ def dump():
     return path
 
 
+def test_text_that_lies_beside_a_dump_is_not_left_out_in_silence(w2v, dump):
+    assert "Reading only the dumps" not in w2v("run", ".", "--epochs", 1).err
+    Path("diary.txt").write_text(FAIRY_TALE, encoding="utf-8")
+    outcome = w2v("run", ".", "--epochs", 1)
+    assert outcome.code == 0 and "such as diary.txt, name them" in outcome.err
+
+
 def test_the_five_lines_work_as_typed(w2v, dump):
     for line in ("extract", "segment", "train --model cbow"):
         assert w2v(*line.split()).code == 0

@@ -33,7 +33,8 @@ _MODEL_HEADER = b'{"__metadata__":{"w2v"'
 # Under these names, a file that w2v cannot show to be its own is set aside, and not refused.
 _PICTURES = (".png", ".svg", ".pdf", ".html")
 _STAGE_FILES = ("extracted.txt", "simplified.txt", "tokens.txt", "phrases.txt")
-_COMPANIONS = (".recipe.json", ".metadata.tsv", ".checkpoint", ".notes")
+_LABELS = ".metadata.tsv"
+_COMPANIONS = (".recipe.json", ".checkpoint", ".notes")
 
 
 def as_paths(paths: Paths) -> list[Path]:
@@ -132,7 +133,7 @@ def check_replaceable(path: Path, inputs: Iterable[Path], model: bool | None = N
     is_model = _MODEL_HEADER in _ends_of(path)[:64] or (
         path.suffix == ".w2v" and not recipe_path(path).is_file()
     )
-    expected = path.suffix.lower() in _PICTURES or path.name in _STAGE_FILES
+    expected = path.name.lower().endswith((*_PICTURES, _LABELS)) or path.name in _STAGE_FILES
     if not (is_model or expected or recipe_path(path).is_file()):
         what = "exists, and no recipe beside it says that w2v wrote it"
     elif model not in (None, is_model):

@@ -4,11 +4,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from w2v_cli.corpus.documents import Corpus
+from w2v_cli.corpus.walking import files_in, is_no_document
 from w2v_cli.errors import W2VError
 from w2v_cli.files import check_replaceable, claim
 from w2v_cli.parallel import Compute
 from w2v_cli.reading import check_inputs
 from w2v_cli.recipe import Recipe
+from w2v_cli.report import log, printable
 from w2v_cli.text.model_phrases import join_model_phrases
 from w2v_cli.text.phrases import join_phrases
 from w2v_cli.text.segment import segment
@@ -86,8 +88,21 @@ def _has_phrases(trainer: Trainer) -> bool:
 
 
 def _dumps_and_texts(inputs: list[Path]) -> tuple[list[Path], list[Path]]:
-    dumps = [path for path in inputs if (dumps_in(path) if path.is_dir() else is_dump(path))]
+    dumps = [path for path in inputs if (_holds_dumps(path) if path.is_dir() else is_dump(path))]
     return dumps, [path for path in inputs if path not in dumps]
+
+
+def _holds_dumps(folder: Path) -> bool:
+    """Such a folder stands for its dumps alone, since indexes and logs often lie beside them."""
+    if not (dumps := dumps_in(folder)):
+        return False
+    others = (path for path in files_in(folder, (), set()) if path not in dumps)
+    if other := next((path for path in others if not is_no_document(path.name)), None):
+        log.warning(
+            "Reading only the dumps in %s. To read other files there, such as %s, name them.",
+            *map(printable, (str(folder), other.name)),
+        )
+    return True
 
 
 def _check_outputs(steps: list[Path], output: Path, inputs: list[Path], trainer: Trainer) -> None:

@@ -58,6 +58,15 @@ def test_numpy_and_projector(w2v, model):
     assert labels[:2] == ["word\tcount", "词0\t300"] and len(labels) == 301
 
 
+def test_projector_labels_are_kept_once_the_user_has_edited_them(w2v, model):
+    for _ in range(2):
+        assert w2v("export", "-o", "v.tsv").code == 0
+    assert not list(Path().glob("*.earlier-*"))
+    Path("v.metadata.tsv").write_text("word\tmy category\n")
+    assert w2v("export", "-o", "v.tsv").code == 0
+    assert Path("v.metadata.tsv.earlier-1").read_text() == "word\tmy category\n"
+
+
 def test_large_and_small_models_get_the_same_text(w2v, model, monkeypatch):
     plain = w2v("export", "-o", "-").out
     monkeypatch.setattr(exporting, "NUMBERS_WORTH_COMPILING", 0)

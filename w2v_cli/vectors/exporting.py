@@ -51,6 +51,7 @@ def export_vectors(
         with whole_model(path, [model.path], model.folder) as draft:
             write_model(draft, _query_only(model, size, quantize, recipe), model.folder)
     else:
+        recipe = recipe.public(_word_lines(model, size))
         with whole_file(path, [model.path]) as file, compressing(file, path) as stream:
             if format == "gensim":
                 _write_gensim(stream, model, size)
@@ -59,8 +60,8 @@ def export_vectors(
             else:
                 _write_rows(stream, model, size, format)
             if format == "projector":
-                _write_labels(path.with_name(f"{path.stem}.metadata.tsv"), model, size)
-        write_recipe(path, recipe.public(_word_lines(model, size)))
+                _write_labels(path.with_name(f"{path.stem}.metadata.tsv"), model, size, recipe)
+        write_recipe(path, recipe)
     if path != STANDARD_STREAM:
         written = human_bytes(path.stat().st_size)
         log.info("Wrote %s words to %s (%s, %s).", f"{size:,}", path, format, written)
@@ -124,12 +125,13 @@ def _without_spaces(words: list[str]) -> list[str]:
     return words
 
 
-def _write_labels(path: Path, model: Model, size: int) -> None:
+def _write_labels(path: Path, model: Model, size: int, recipe: Recipe) -> None:
     lines = _without_spaces(model.words[:size])
     if model.counts is not None:  # The projector wants column names only when there are several.
         lines = ["word\tcount", *map("{}\t{}".format, lines, model.counts[:size].tolist())]
     with whole_file(path, [model.path]) as stream:
         stream.write("".join(f"{line}\n" for line in lines).encode())
+    write_recipe(path, recipe)
     log.info("Wrote the labels to %s.", path)
 
 

@@ -62,7 +62,7 @@ def test_an_unfit_gpu_is_refused_before_training(two_topics, tmp_path, fault, me
     before = f"from numba.cuda.simulator.cudadrv import devices, driver; {fault}"
     done = w2v_simulated("train tiny.txt -o m.w2v --device cuda", before)
     assert done.returncode == 1
-    assert message in done.stderr and "mean loss" not in done.stderr
+    assert message in done.stderr and "epoch" not in done.stderr
     assert not (tmp_path / "m.w2v").exists()
 
 
