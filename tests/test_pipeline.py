@@ -123,7 +123,7 @@ def test_an_update_cuts_new_text_as_the_model_was_cut(w2v, english_model):
     Path("new.csv").write_text("id,text\n" + f"1,{NEW_TEXT}\n" * 9)
     for _ in range(2):
         assert w2v("run", "new.csv", "--update", MODEL).code == 0
-        lines = set(Path("w2v-data/phrases.txt").read_text().splitlines())
+        lines = set(Path("w2v-data/tokens.txt").read_text().splitlines())
         assert lines == {"new_york zebras br machine_learning"}
     assert "without --lang zh" in w2v("run", "new.csv", "--update", MODEL, "--lang", "zh").err
 

@@ -48,10 +48,15 @@ def convert(files: Paths, output: AnyPath, **options: Any) -> Recipe:
     return convert(as_paths(files), Path(output), *_settings(options, ConvertSettings, Compute))
 
 
-def segment(files: Paths, output: AnyPath, **options: Any) -> Recipe:
+def segment(
+    files: Paths, output: AnyPath, *, model: Model | AnyPath | None = None, **options: Any
+) -> Recipe:
+    """With a `model`, the text is cut as that model's corpus was cut."""
     from w2v_cli.text.segment import segment
 
-    return segment(as_paths(files), Path(output), *_settings(options, SegmentSettings, Compute))
+    settings, compute = _settings(options, SegmentSettings, Compute)
+    like = None if model is None else (model if isinstance(model, Model) else load(model)).file
+    return segment(as_paths(files), Path(output), settings, compute, like=like)
 
 
 def phrases(files: Paths, output: AnyPath, **options: Any) -> Recipe:
@@ -73,14 +78,12 @@ def tokenize(text: str, **options: Any) -> list[str]: ...
 @overload
 def tokenize(text: Iterable[str], **options: Any) -> list[list[str]]: ...
 def tokenize(text: str | Iterable[str], **options: Any) -> list[str] | list[list[str]]:
-    """`segment`, for a string or for each of many."""
-    from w2v_cli.text.cleaning import as_lines, cleaned
-
+    """`segment`, for a string or for each of many. It learns no words: see `Model.tokenize`."""
     [settings] = _settings(options, SegmentSettings)
     tokeniser = _tokeniser(settings, tuple(map(digest_of, settings.word_lists)))
-    texts = [text] if isinstance(text, str) else map(sentence_of, items_of(text, settings.column))
-    lines = as_lines(texts if settings.raw else map(cleaned, texts)).split("\n")[:-1]
-    tokens = tokeniser.tokens_of_each(lines)
+    tokens = tokeniser.tokens_of_documents(
+        [text] if isinstance(text, str) else text, settings.column
+    )
     return tokens[0] if isinstance(text, str) else tokens
 
 

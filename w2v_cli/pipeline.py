@@ -11,7 +11,6 @@ from w2v_cli.parallel import Compute
 from w2v_cli.reading import check_inputs
 from w2v_cli.recipe import Recipe
 from w2v_cli.report import log, printable
-from w2v_cli.text.model_phrases import join_model_phrases
 from w2v_cli.text.phrases import join_phrases
 from w2v_cli.text.segment import segment
 from w2v_cli.text.settings import PhraseSettings, SegmentSettings
@@ -44,7 +43,7 @@ def run_pipeline(
     trainer = Trainer(stages.training, compute, folder)
     phrasing = stages.phrasing()
     steps = [folder.extracted, folder.tokens] if dumps else [folder.tokens]
-    if phrasing or _has_phrases(trainer):
+    if phrasing:
         steps.append(folder.phrases)
     _check_outputs(steps, output, [*dumps, *texts, *segmenting.word_lists], trainer)
     with claim(folder.root / "run"):
@@ -70,16 +69,11 @@ def tokens_for(
     compute: Compute,
 ) -> Path:
     """Cuts the texts in `folder`. For an update, just as the model's own corpus was cut."""
-    earlier = trainer.earlier
-    like = earlier.recipe.find("segment") if earlier else None
+    like = trainer.earlier.file if trainer.earlier else None
     segment(texts, folder.tokens, segmenting, compute, True, like, leave_out=[folder.root])
-    here = replace(compute, ray=None)
-    if earlier and _has_phrases(trainer):
-        join_model_phrases(folder.tokens, folder.phrases, earlier.file.words, here)
-    elif phrasing:
-        join_phrases([folder.tokens], folder.phrases, phrasing, here, reuse=True)
-    else:
+    if not phrasing or _has_phrases(trainer):
         return folder.tokens
+    join_phrases([folder.tokens], folder.phrases, phrasing, replace(compute, ray=None), reuse=True)
     return folder.phrases
 
 

@@ -87,10 +87,12 @@ def run_stage(
     compute: Compute,
     reuse: bool = False,
     inputs_apart: bool = True,
+    prepare: Callable[[Path | None], Stage[Any]] | None = None,
 ) -> Recipe:
     """With `reuse`, an output that is up to date is left as it is.
 
     `inputs_apart` says that the blocks of an input do not depend on the inputs before it.
+    `prepare` gives the stage to run, once there is work to do. It may use the folder that it gets.
     """
     inputs = WholeFiles(inputs) if isinstance(inputs, list) else inputs
     recipe = plan_recipe(stage.name, stage.recipe_settings(), [], stage.libraries)
@@ -100,6 +102,7 @@ def run_stage(
     counts: Counter[str] = Counter()
     with whole_file(output, inputs.named) as file, compressing(file, output) as stream:
         scratch = Path(file.name).parent if inputs_apart and output != STANDARD_STREAM else None
+        stage = prepare(scratch) if prepare else stage
         with closing(_pieces(stage, inputs, compute, scratch)) as pieces:
             for text, its_counts in pieces:
                 stream.write(text)

@@ -12,7 +12,7 @@ from w2v_cli.text.settings import SegmentSettings
 
 def rules_after(*stages, **settings):
     rules = Rules.of(given := SegmentSettings(**settings))
-    recipe = Recipe("segment", rules.with_lists(rules.read_lists(given)).as_dict())
+    recipe = Recipe("segment", rules.with_lists(rules.read_lists(given)).as_settings())
     for stage in (*stages, "train"):
         recipe = Recipe(stage, inputs=[Input("file", None, recipe)])
     return CorpusRules.from_recipe(recipe)

@@ -8,6 +8,7 @@ import pytest
 
 from w2v_cli.parallel import Compute
 from w2v_cli.text import collocations, joining
+from w2v_cli.text.model_phrases import ModelPhrases
 from w2v_cli.text.phrases import join_phrases, list_phrases
 from w2v_cli.text.settings import PhraseSettings
 
@@ -33,14 +34,14 @@ def plain_scores(lines, settings):
     return scores
 
 
-def plain_join(line, phrases):
-    joined = []
-    for word in line:
-        if joined and f"{joined[-1]}_{word}" in phrases:
-            joined[-1] += f"_{word}"
-        else:
-            joined.append(word)
-    return " ".join(joined) + "\n"
+def plain_join(line, ranked):
+    ranks = {phrase: rank for rank, phrase in enumerate(ranked)}
+    pairs = enumerate(map("_".join, pairwise(line)))
+    seams = set()
+    for _, seam in sorted((ranks[pair], seam) for seam, pair in pairs if pair in ranks):
+        if not {seam - 1, seam + 1} & seams:
+            seams.add(seam)
+    return "".join(word + " _"[at in seams] for at, word in enumerate(line))[:-1] + "\n"
 
 
 @pytest.mark.parametrize(
@@ -57,8 +58,16 @@ def test_agrees_with_plain_python_across_every_seam(lines, monkeypatch, settings
     assert listed == sorted(listed, key=lambda phrase: -phrase.score)
     recipe = join_phrases([Path("in.txt")], Path("out.txt"), settings, Compute())
     text = Path("out.txt").read_bytes().decode()
-    assert text == "".join(plain_join(line, expected) for line in lines)
+    assert text == "".join(plain_join(line, [entry.phrase for entry in listed]) for line in lines)
+    assert ModelPhrases.of(recipe, b"").join(Path("in.txt").read_text("utf-8")) == text
     assert recipe.counts["tokens"] == len(text.split())
+
+
+def test_the_best_pair_is_joined_and_not_the_leftmost(w2v):
+    lines = ["hong kong"] * 30 + ["in hong kong"] * 10 + [f"w{n} w{n + 1}" for n in range(300)]
+    Path("in.txt").write_text("\n".join(lines))
+    assert "in_hong" in w2v("phrases", "in.txt", "--list").out
+    assert w2v("phrases", "in.txt", "-o", "-").out.count("in hong_kong\n") == 10
 
 
 def test_follows_segment_in_the_work_folder(w2v, lines):

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from w2v_cli.cli.model_options import open_model
 from w2v_cli.cli.options import AsJson, Output
 from w2v_cli.cli.printing import print_json, print_recipe, print_table
 from w2v_cli.errors import W2VError
@@ -54,23 +55,31 @@ def segment(
     folder: WorkFolder,
     files: Files = None,
     output: Output = None,
+    model_file: Annotated[
+        Path | None,
+        typer.Option("-m", "--model-file", help="Cut the text as this model's corpus was cut."),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Split text into words, without stopwords and punctuation.
 
-    Chinese is converted to simplified first. Writes tokens.txt in the work folder.
+    Chinese is converted to simplified, and its names and terms are learnt first.
+    Writes tokens.txt in the work folder.
 
     \b
     Example:
       w2v segment news.txt --user-dict names.txt
       w2v segment reviews.csv --column review
+      w2v segment more.txt -m w2v-data/model.w2v -o more-tokens.txt
       echo 我們在臺灣學習數學 | w2v segment - -o -
     """
     from w2v_cli.text.segment import segment
 
     output = output or folder.tokens
     inputs = files or [newest(folder.extracted, folder.simplified, made_by="extract")]
-    print_recipe(segment(inputs, output, settings, compute, leave_out=[folder.root]), as_json)
+    like = open_model(folder, model_file, None).file if model_file else None
+    recipe = segment(inputs, output, settings, compute, like=like, leave_out=[folder.root])
+    print_recipe(recipe, as_json)
 
 
 def phrases(

@@ -8,7 +8,7 @@ import typer
 from w2v_cli.cli.model_options import ModelPath, open_model
 from w2v_cli.cli.options import AsJson
 from w2v_cli.cli.printing import count_text, print_json, print_table
-from w2v_cli.report import printable
+from w2v_cli.report import log, printable
 from w2v_cli.workdir import WorkFolder
 
 
@@ -16,6 +16,9 @@ def vocab(
     folder: WorkFolder,
     limit: Annotated[int | None, typer.Option(help="List only this many. Default: all.")] = None,
     min_count: Annotated[int | None, typer.Option(help="Leave out words rarer than this.")] = None,
+    new: Annotated[
+        bool, typer.Option("--new", help="List only the words that `segment` learnt.")
+    ] = False,
     model_file: ModelPath = None,
     as_json: AsJson = False,
 ) -> None:
@@ -27,10 +30,16 @@ def vocab(
     Example:
       w2v vocab --limit 50
       w2v vocab --min-count 100 > words.tsv
+      w2v vocab --new > learnt.tsv
     """
-    from w2v_cli.vectors.word_counts import vocab
+    from w2v_cli.vectors.word_counts import new_words_in, vocab
 
-    words = vocab(open_model(folder, model_file, None), limit, min_count)
+    if new and not model_file and not folder.model.exists() and folder.tokens.exists():
+        words = new_words_in(folder.tokens, limit, min_count)
+    else:
+        words = vocab(open_model(folder, model_file, None), limit, min_count, new)
+    if new and not words:
+        log.info("There are no learnt words to list.")
     if as_json:
         print_json([{"word": word, "count": count} for word, count in words])
     elif words and sys.stdout.isatty():

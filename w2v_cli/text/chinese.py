@@ -7,22 +7,28 @@ A股 and 份. What lies between them is set aside, split by `word_pattern`, and 
 import logging
 import re
 import warnings
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
 from w2v_cli.alphabets import HAN
 from w2v_cli.errors import import_extra
 from w2v_cli.text.characters import COMMON_PUNCTUATION, STAND_IN, word_pattern
+from w2v_cli.text.glue import JOINABLE, Glue
 from w2v_cli.text.libraries import standard_jieba
+from w2v_cli.text.regional import REGIONAL_WORDS, mainland_spelling
+from w2v_cli.text.rewriting import Rewriter
 from w2v_cli.text.rules import Rules
 from w2v_cli.text.user_words import put_back
 
-# jieba joins these, and leaves every other Han character alone whatever its dictionary says.
-_JOINABLE = re.compile("[\u4e00-\u9fd5]+")
 _FOREIGN = re.compile(f"([^{HAN} \n][^{HAN} \n]*)")
 # Whole lines: enough to be worth a call, and so few that their tokens stay in the cache.
 _PASSAGE = re.compile(r"(?s).{1,2000}[^\n]*\n?")
 _GAP = "\x01"
+# A frequency that beats a name's glued entries in jieba's dictionary, and few real words.
+_STRONG = 10_000
+# A long user dictionary shares this out, or it would drown jieba's own.
+_STRONG_IN_ALL = 6_000_000
 # The longest Latin part of a word in jieba's dictionary, as in VISA卡.
 _LONGEST_LATIN_PART = 4
 
@@ -33,29 +39,52 @@ class ChineseSegmenter:
         self._cut = self._jieba.lcut if rules.segmenter == "jieba" else self._jieba.cut
         self._knows = standard_jieba().has_word
         self._stopwords = frozenset(rules.stopwords)
-        self._unwanted = dict.fromkeys([" ", *rules.stopwords, *map(str.upper, rules.stopwords)])
+        self._listed = {word for word, frequency in rules.user_words.items() if frequency != 0}
+        whole = rules.learnt_words.keys() | (self._listed if rules.holds_user_words else ())
+        self._glue = Glue(whole, rules.loose_characters)
+        rule = self._respelt if rules.merges_regional else self._glue.apart
+        self._rewrite = Rewriter(rule, self._stopwords | {word.upper() for word in rules.stopwords})
         self._words = re.compile(f"{word_pattern()}|{STAND_IN}").findall
         self._split_foreign = lru_cache(maxsize=1 << 16)(self._split)
+        self._fill_dictionary(rules)
+
+    def _fill_dictionary(self, rules: Rules) -> None:
+        words = dict(rules.learnt_words)
+        if rules.merges_regional:  # Shorter ones could be the start of another name.
+            spellings = (*REGIONAL_WORDS, *REGIONAL_WORDS.values())
+            words = {word: 1 for word in spellings if len(word) > 2} | words
+        words = {word: min(frequency, _STRONG) for word, frequency in words.items()}
+        least = min(_STRONG, _STRONG_IN_ALL // max(1, len(rules.user_words)))
+        for word, frequency in rules.user_words.items():
+            is_held = rules.holds_user_words and frequency != 0 and len(word) > 1
+            words[word] = 0 if frequency == 0 else max(frequency or 1, least * is_held)
+        # Shortest first, so that each is weighed against the added words inside it.
+        for word in filter(JOINABLE.fullmatch, sorted(words, key=len)):
+            # A count from another corpus may be too low to keep a word whole.
+            frequency = words[word] and max(words[word], self._jieba.suggest_freq(word))
+            self._jieba.add_word(word, frequency, None)
 
     def learn(self, word: str, frequency: int | None) -> bool:
-        if joinable := bool(_JOINABLE.fullmatch(word)):
-            # A list's counts come from another corpus, and may be too low to keep a word whole.
-            least = 0 if frequency == 0 else self._jieba.suggest_freq(word)
-            self._jieba.add_word(word, max(frequency or 0, least), None)
-        return joinable
+        """The dictionary has the rules' words already."""
+        return bool(JOINABLE.fullmatch(word))
 
     def cut(self, text: str) -> tuple[bytes, int]:
         for mark in COMMON_PUNCTUATION:
             text = text.replace(mark, " ")
         text, foreign, stopwords = self._set_foreign_aside(text)
-        cut, unwanted, passages = self._cut, self._unwanted, []
-        stopwords -= text.count(" ")  # Each space is a token, and unwanted.
-        for passage in _PASSAGE.findall(text):
-            tokens = cut(passage)
-            kept = [token for token in tokens if token not in unwanted]
-            stopwords += len(tokens) - len(kept)
-            passages.append(" ".join(kept))
-        return put_back("".join(passages).encode().lower(), _GAP, foreign), stopwords
+        tokens = " ".join([" ".join(self._cut(passage)) for passage in _PASSAGE.findall(text)])
+        output, dropped = self._rewrite(tokens)
+        return put_back(output.lower(), _GAP, foreign), stopwords + dropped
+
+    def _respelt(self, token: str) -> str:
+        words = self._glue.apart(token).split(" ")
+        return " ".join(
+            [word if word in self._listed else mainland_spelling(word) for word in words]
+        )
+
+    def dictionary_words(self, text: str) -> Iterator[list[str]]:
+        """Each passage's tokens, punctuation included, without the guesses of jieba's HMM."""
+        return (self._cut(passage, False) for passage in _PASSAGE.findall(text))
 
     def _set_foreign_aside(self, text: str) -> tuple[str, list[bytes], int]:
         pieces = _FOREIGN.split(text)
@@ -86,7 +115,8 @@ class ChineseSegmenter:
 
 def _load(rules: Rules) -> Any:
     if rules.segmenter == "rjieba":
-        return standard_jieba().Jieba() if rules.user_words else standard_jieba()
+        adds_words = rules.user_words or rules.learnt_words or rules.merges_regional
+        return standard_jieba().Jieba() if adds_words else standard_jieba()
     with warnings.catch_warnings(action="ignore"):  # Its source predates Python 3.12.
         jieba = import_extra("jieba", "jieba", "--segmenter jieba")
     jieba.setLogLevel(logging.WARNING)

@@ -1,11 +1,15 @@
 """What a model's recipe says about its words, so that queries are spelt as its corpus was."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 from w2v_cli.errors import W2VError
 from w2v_cli.recipe import Recipe
 from w2v_cli.text.characters import as_token
+from w2v_cli.text.model_phrases import ModelPhrases, pairs_in
+from w2v_cli.text.regional import mainland_spelling
 from w2v_cli.text.rules import MAX_TOKEN_BYTES, Rules
 from w2v_cli.text.tokeniser import Tokeniser
 
@@ -21,13 +25,15 @@ class CorpusRules:
         segment = recipe.find("segment") if recipe else None
         if not recipe or not segment:
             return cls(Rules(), True)
-        return cls(Rules.from_recipe(segment), recipe.find("phrases") is not None)
+        return cls(Rules.from_recipe(segment), bool(recipe.find("phrases") or pairs_in(recipe)))
 
     def spellings(self, word: str) -> list[str]:
         """The forms to try when `word` is not in the model, likeliest first."""
         word = _clean(word)
         joined = word.replace(" ", "_")
         forms = [joined, self._token(word), as_token(word)]
+        if self.rules.merges_regional:
+            forms.append(mainland_spelling(forms[1]))
         if self.may_hold_phrases or self.rules.lang != "zh":
             # Korean and English words change when segmented: 먹었다 is 먹다, king's is king.
             parts = self.parts(word)
@@ -64,6 +70,19 @@ class CorpusRules:
             return Tokeniser(rules)
         except W2VError:  # Whoever queries a model may lack the extra that made its corpus.
             return Tokeniser(replace(rules, lang="zh"))
+
+
+class ModelTokeniser:
+    """Cuts documents as a model's corpus was cut. `words` is its vocabulary, one a line."""
+
+    def __init__(self, recipe: Recipe, words: bytes) -> None:
+        self._tokeniser = Tokeniser(CorpusRules.from_recipe(recipe).rules)
+        self._phrases = ModelPhrases.of(recipe, words)
+
+    def __call__(self, documents: Any, column: Sequence[str] = ()) -> list[list[str]]:
+        lines = self._tokeniser.tokens_of_documents(documents, column)
+        text = self._phrases.join("".join(" ".join(tokens) + "\n" for tokens in lines))
+        return [line.split() for line in text.split("\n")[:-1]]
 
 
 def _clean(word: str) -> str:

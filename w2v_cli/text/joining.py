@@ -7,6 +7,7 @@ import numpy as np
 from w2v_cli.arrays import Array
 from w2v_cli.compiling import compiled
 from w2v_cli.text.collocations import Collocations, read_ids
+from w2v_cli.text.model_phrases import NO_PHRASE, best_first
 from w2v_cli.tokens.encoding import LINE_END, EncodedCorpus
 
 IDS_AT_A_TIME = 1 << 18
@@ -23,56 +24,61 @@ def joined_text(corpus: EncodedCorpus, pairs: Collocations) -> Iterator[tuple[Ar
     partners = pairs.seconds[order]
     partner_starts = np.searchsorted(pairs.firsts[order], np.arange(len(words) + 1))
 
-    previous, joined = LINE_END, False
+    previous, waiting = LINE_END, np.empty(0, np.int32)
     for start in range(0, len(corpus.ids), IDS_AT_A_TIME):
-        ids = read_ids(corpus.ids_path, start, IDS_AT_A_TIME)
-        text, joins, joined = _spell(
-            ids, previous, joined, letters, word_starts, partners, partner_starts
-        )
-        previous = int(ids[-1])
-        yield text, len(ids), joins
+        ids = np.concatenate([waiting, read_ids(corpus.ids_path, start, IDS_AT_A_TIME)])
+        ranks = _ranks(ids, partners, partner_starts, order)
+        # A chain of overlapping pairs at the end waits for its rest, which may hold a better pair.
+        is_last = start + IDS_AT_A_TIME >= len(corpus.ids)
+        end = len(ids) if is_last else int(np.flatnonzero(ranks == NO_PHRASE)[-1])
+        ids, waiting = ids[:end], ids[end:]
+        if end:
+            joined = best_first(ranks[:end])
+            yield _spell(ids, previous, joined, letters, word_starts), end, int(joined.sum())
+            previous = int(ids[-1])
 
 
 @compiled(nogil=True)
-def _spell(
-    ids: Array,
-    previous: int,
-    joined: bool,
-    letters: Array,
-    word_starts: Array,
-    partners: Array,
-    partner_starts: Array,
-) -> tuple[Array, int, bool]:
-    """Joins from the left, and no word twice: `joined` says that `previous` is taken."""
+def _ranks(ids: Array, partners: Array, partner_starts: Array, pair_ranks: Array) -> Array:
+    """For each id, the rank of the pair that it ends."""
+    ranks = np.full(len(ids), NO_PHRASE, np.int32)
+    for at in range(1, len(ids)):
+        first, second = ids[at - 1], ids[at]
+        if first != LINE_END:
+            found = _place_of(partners, partner_starts[first], partner_starts[first + 1], second)
+            if found >= 0:
+                ranks[at] = pair_ranks[found]
+    return ranks
+
+
+@compiled(nogil=True)
+def _spell(ids: Array, previous: int, joined: Array, letters: Array, word_starts: Array) -> Array:
+    """`joined` flags the ids that are joined to the one before."""
     size = len(ids)
     for word in ids:
         if word != LINE_END:
             size += word_starts[word + 1] - word_starts[word]
-    text, size, joins = np.empty(size, np.uint8), 0, 0
-    for word in ids:
+    text, size = np.empty(size, np.uint8), 0
+    for number, word in enumerate(ids):
         if word == LINE_END:
-            text[size], joined = _NEWLINE, False
+            text[size] = _NEWLINE
             size += 1
         else:
             if previous != LINE_END:
-                joined = not joined and _holds(
-                    partners, partner_starts[previous], partner_starts[previous + 1], word
-                )
-                text[size] = _UNDERSCORE if joined else _SPACE
+                text[size] = _UNDERSCORE if joined[number] else _SPACE
                 size += 1
-                joins += joined
             for at in range(word_starts[word], word_starts[word + 1]):
                 text[size] = letters[at]
                 size += 1
         previous = word
-    return text[:size], joins, joined
+    return text[:size]
 
 
-@compiled(nogil=True, inline="always")
-def _holds(rising: Array, low: int, high: int, value: int) -> bool:
+@compiled(nogil=True)
+def _place_of(rising: Array, low: int, high: int, value: int) -> int:
     while low < high:
         middle = (low + high) // 2
         if rising[middle] == value:
-            return True
+            return middle
         low, high = (middle + 1, high) if rising[middle] < value else (low, middle)
-    return False
+    return -1

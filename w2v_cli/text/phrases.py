@@ -16,6 +16,7 @@ from w2v_cli.report import log, progress
 from w2v_cli.stage import up_to_date
 from w2v_cli.text.collocations import Collocations, find_collocations
 from w2v_cli.text.joining import joined_text
+from w2v_cli.text.model_phrases import pairs_in
 from w2v_cli.text.settings import PhraseSettings
 from w2v_cli.tokens.encoding import EncodedCorpus, encode_files
 
@@ -37,6 +38,7 @@ def join_phrases(
     shaping = {
         "scoring": settings.method,
         "threshold": settings.cutoff,
+        "best_first": True,
         "min_count": settings.min_count,
         "encoding": settings.encoding,
     }
@@ -56,7 +58,10 @@ def join_phrases(
                 bar.update(done)
                 joins += joined
     counts = {"phrases": len(pairs.scores), "joined": joins, "tokens": corpus.tokens - joins}
-    recipe = replace(recipe, counts=counts)
+    earlier_pairs = pairs_in(recipe)
+    run = 1 + max(earlier_pairs.values(), default=0)
+    found = {phrase: run for phrase in _spelt(corpus, pairs) if phrase not in earlier_pairs}
+    recipe = replace(recipe, counts=counts | {"pairs": earlier_pairs | found})
     write_recipe(output, recipe)
     log.info(f"phrases: found {len(pairs.scores):,}, and joined {joins:,} pairs of words.")
     return recipe
@@ -65,12 +70,15 @@ def join_phrases(
 def list_phrases(inputs: list[Path], settings: PhraseSettings, compute: Compute) -> list[Phrase]:
     """What `join_phrases` would join, best first."""
     with _collocations(inputs, settings, compute, None) as (corpus, pairs):
-        words = corpus.vocabulary.words
-    columns = (pairs.firsts, pairs.seconds, pairs.scores, pairs.counts)
-    return [
-        Phrase((words[first] + b"_" + words[second]).decode(), score, count)
-        for first, second, score, count in zip(*(c.tolist() for c in columns), strict=True)
-    ]
+        return list(
+            map(Phrase, _spelt(corpus, pairs), pairs.scores.tolist(), pairs.counts.tolist())
+        )
+
+
+def _spelt(corpus: EncodedCorpus, pairs: Collocations) -> Iterator[str]:
+    words = corpus.vocabulary.words
+    for first, second in zip(pairs.firsts.tolist(), pairs.seconds.tolist(), strict=True):
+        yield (words[first] + b"_" + words[second]).decode()
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """Everything that decides a corpus's tokens, as plain values that fit in a recipe."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from w2v_cli.errors import W2VError
@@ -13,6 +13,7 @@ from w2v_cli.text.settings import SIMPLIFY, SegmentSettings
 from w2v_cli.text.word_lists import WordList, built_in_stopwords, read_word_list
 
 MAX_TOKEN_BYTES = 1000
+_FINDINGS = ("learnt_words", "loose_characters")
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,16 @@ class Rules:
     user_words: dict[str, int | None] = field(default_factory=dict)
     raw: bool = False
     """Whether web markup and hard-wrapped lines are left as they are."""
+    holds_user_words: bool = False
+    """Whether a user word beats the words that jieba glues to it. In w2v 0.1.0 it does not."""
+    merges_regional: bool = False
+    """Whether 义大利 becomes 意大利."""
+    new_words: bool = False
+    """Whether the next two are learnt from the corpus."""
+    learnt_words: dict[str, int] = field(default_factory=dict)
+    """Each with a frequency for jieba's dictionary."""
+    loose_characters: list[str] | None = None
+    """Those that are words by themselves. With None, jieba's guesses are never taken apart."""
 
     @classmethod
     def of(cls, settings: SegmentSettings, converted_with: str | None = None) -> "Rules":
@@ -35,11 +46,13 @@ class Rules:
         if converted_with:
             conversion = if_installed(converted_with)
         rules = cls(lang, settings.segmenter, conversion, not settings.no_stopwords)
+        if lang == "zh":
+            rules = replace(rules, holds_user_words=True, new_words=settings.new_words)
         return replace(rules, raw=settings.raw)._with_built_in_list()
 
     @classmethod
     def from_recipe(cls, segmenting: Recipe) -> "Rules":
-        settings = segmenting.settings
+        settings = segmenting.counts | segmenting.settings
         rules = cls(**{f.name: settings[f.name] for f in fields(cls) if f.name in settings})
         rules = replace(rules, conversion=if_installed(rules.conversion))
         # A shared model lists no word outside its vocabulary.
@@ -76,8 +89,14 @@ class Rules:
             (user_words if listed.is_dictionary else stopwords).update(listed.entries)
         return replace(self, stopwords=sorted(stopwords), user_words=user_words)
 
-    def as_dict(self) -> dict[str, Any]:
-        return asdict(self)
+    def as_settings(self) -> dict[str, Any]:
+        """For a recipe, without the `findings`, which are results and go among its counts."""
+        return {f.name: getattr(self, f.name) for f in fields(self) if f.name not in _FINDINGS}
+
+    def findings(self) -> dict[str, Any]:
+        return {
+            name: getattr(self, name) for name in _FINDINGS if self.loose_characters is not None
+        }
 
     def convert(self, text: str) -> str:
         return convert_text(text, self.conversion) if self.conversion else text

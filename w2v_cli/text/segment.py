@@ -2,26 +2,33 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from w2v_cli.corpus.documents import BATCH_BYTES, Batch, Corpus
+from w2v_cli.corpus.documents import BATCH_BYTES, Batch
 from w2v_cli.errors import W2VError
 from w2v_cli.files import STANDARD_STREAM, check_replaceable
 from w2v_cli.parallel import Compute
+from w2v_cli.reading import bytes_on_disk
 from w2v_cli.recipe import Recipe
-from w2v_cli.report import log, printable
+from w2v_cli.report import log, printable, progress
 from w2v_cli.stage import Piece, run_stage
 from w2v_cli.text.characters import normalise
 from w2v_cli.text.cleaning import blocks_of, cleaned, lines_of
 from w2v_cli.text.language import check_language, language_of
+from w2v_cli.text.learning import RereadCorpus, with_learnt_words
 from w2v_cli.text.libraries import OPENCC
 from w2v_cli.text.list_checks import check_lists, report_unmatched, watched_lists
+from w2v_cli.text.model_phrases import ModelPhrases
 from w2v_cli.text.rules import MAX_TOKEN_BYTES, Rules
-from w2v_cli.text.settings import SegmentSettings
+from w2v_cli.text.settings import SIMPLIFY, SegmentSettings
 from w2v_cli.text.tokeniser import Tokeniser
+
+if TYPE_CHECKING:
+    from w2v_cli.vectors.model_file import ModelFile
 
 _COMMONEST_SHOWN = 20
 _COMMONEST_PER_BLOCK = 100
@@ -36,31 +43,60 @@ def segment(
     settings: SegmentSettings,
     compute: Compute,
     reuse: bool = False,
-    like: Recipe | None = None,
+    like: "ModelFile | None" = None,
     leave_out: Sequence[Path] = (),
 ) -> Recipe:
-    """`like` is the recipe of an earlier `segment`, whose rules then hold for this text too.
+    """`like` is a model, whose corpus this text is then cut like.
 
     Folders are read without the files and folders in `leave_out`.
     """
     if output != STANDARD_STREAM:
         check_replaceable(output, settings.word_lists)
-    corpus = Corpus(inputs, settings, [output, *settings.word_lists, *leave_out])
-    recipes = corpus.recipes.values()
-    if like:
-        rules = _inherited(Rules.from_recipe(like), settings)
+    corpus = RereadCorpus(inputs, settings, [output, *settings.word_lists, *leave_out])
+    if like and (earlier := like.recipe.find("segment")):
+        rules = _inherited(Rules.from_recipe(earlier), settings)
     else:
-        configs = (recipe.settings.get("config") for recipe in recipes if recipe.stage == "convert")
-        lang = settings.lang or language_of(recipes)
-        rules = Rules.of(replace(settings, lang=lang), converted_with=next(configs, None))
+        rules = _rules_for(list(corpus.recipes.values()), settings, may_learn=not like)
     lists = rules.read_lists(settings)
     rules = rules.with_lists(lists)
     corpus.survey(rules.lang, compute.cores).report()
     samples = {name: cleaned(sample) for name, sample in corpus.samples.items()}
-    check_language(samples, rules.lang, is_assumed=not (settings.lang or like))
-    check_lists(lists, lambda entries: Tokeniser(rules).tokens_of_each(entries))
-    stage = SegmentStage(rules, settings, corpus.name, watched_lists(lists))
-    return run_stage(stage, corpus, output, compute, reuse)
+    check_language(samples, rules.lang, is_assumed=not (settings.lang or (like and earlier)))
+    phrases = ModelPhrases.of(like.recipe, like.words) if like else None
+    stage = SegmentStage(rules, settings, corpus.name, watched_lists(lists), phrases)
+
+    def prepare(scratch: Path | None) -> SegmentStage:
+        learns = rules.new_words and not like
+        final = _having_learnt(stage, corpus, compute.cores, scratch) if learns else rules
+        check_lists(lists, lambda entries: Tokeniser(final).tokens_of_each(entries))
+        return replace(stage, rules=final)
+
+    # What a model has learnt is in no setting, so no earlier output can be told to be up to date.
+    return run_stage(stage, corpus, output, compute, reuse and not like, prepare=prepare)
+
+
+def _rules_for(recipes: list[Recipe], settings: SegmentSettings, may_learn: bool) -> Rules:
+    """`recipes` are those of the inputs."""
+    configs = (recipe.settings.get("config") for recipe in recipes if recipe.stage == "convert")
+    lang = settings.lang or language_of(recipes)
+    settings = replace(settings, lang=lang, new_words=settings.new_words and may_learn)
+    rules = Rules.of(settings, converted_with=next(configs, None))
+    has_dump = any(recipe.find("extract") for recipe in recipes)
+    return replace(rules, merges_regional=has_dump and rules.conversion == SIMPLIFY)
+
+
+def _having_learnt(
+    stage: "SegmentStage", corpus: RereadCorpus, cores: int, scratch: Path | None
+) -> Rules:
+    with (
+        progress("learn words", bytes_on_disk(corpus.files) or None, "B") as bar,
+        closing(corpus.read_ahead(scratch, cores, bar.update)) as batches,
+    ):
+        rules = with_learnt_words(stage.rules, batches, stage.text_of, cores)
+    if words := list(rules.learnt_words):
+        shown = " ".join(words[:_COMMONEST_SHOWN])
+        log.info(f"segment: learnt {len(words):,} words (see `w2v vocab --new`): {shown}")
+    return rules
 
 
 def _inherited(rules: Rules, settings: SegmentSettings) -> Rules:
@@ -68,6 +104,7 @@ def _inherited(rules: Rules, settings: SegmentSettings) -> Rules:
     contradicted = {
         f"--lang {settings.lang}": settings.lang not in (None, rules.lang),
         "--no-convert": settings.no_convert and rules.conversion,
+        "--no-new-words": not settings.new_words and rules.new_words,
         "--no-stopwords": settings.no_stopwords and rules.built_in_stopwords,
     }
     for option in filter(contradicted.__getitem__, contradicted):
@@ -90,6 +127,8 @@ class SegmentStage:
     input_names: str
     unmatched_lists: dict[str, list[str]] = field(default_factory=dict)
     """Each process drops a list from here once it has met an entry in the text."""
+    phrases: ModelPhrases | None = None
+    """Those of the model whose rules these are, if they are a model's."""
     name = "segment"
 
     @property
@@ -103,18 +142,27 @@ class SegmentStage:
 
     def recipe_settings(self) -> dict[str, Any]:
         settings = self.settings
-        return self.rules.as_dict() | {"encoding": settings.encoding, "column": settings.column}
+        reading = {"encoding": settings.encoding, "column": settings.column}
+        return self.rules.as_settings() | reading | ({"from_model": True} if self.phrases else {})
 
     def blocks(self, batches: Iterable[Batch]) -> Iterator[Block]:
         for number, block in enumerate(blocks_of(batches, BATCH_BYTES[self.rules.lang])):
             yield Block(block, number)
 
-    def transform(self, block: Block) -> Piece:
-        text = lines_of(block.batches, self.rules.raw)
-        if block.batches[0].made_by != "convert" and not self.settings.no_convert:
+    def text_of(self, batches: list[Batch]) -> str:
+        """Clean, converted and normalised lines."""
+        text = lines_of(batches, self.rules.raw)
+        if batches[0].made_by != "convert" and not self.settings.no_convert:
             text = self.rules.convert(text)
-        text = normalise(text)
+        return normalise(text)
+
+    def transform(self, block: Block) -> Piece:
+        text = self.text_of(block.batches)
         piece = self._tokeniser.piece(text)
+        if self.phrases:
+            joined = self.phrases.join(piece.text.decode()).encode()
+            piece.counts["tokens"] -= piece.text.count(b" ") - joined.count(b" ")
+            piece = piece._replace(text=joined)
         for name, entries in list(self.unmatched_lists.items()):
             if any(entry in text for entry in entries):
                 piece.counts[f"matched:{name}"] = 1
@@ -142,7 +190,9 @@ class SegmentStage:
                 report_unmatched(name, entries)
         words = [key[5:] for key, _ in counts.most_common() if key.startswith("word:")]
         log.info("segment: commonest words: %s", printable(" ".join(words[:_COMMONEST_SHOWN])))
-        return {key: counts[key] for key in ("lines", "tokens", "stopwords", "too_long")}
+        totals = {key: counts[key] for key in ("lines", "tokens", "stopwords", "too_long")}
+        pairs = {"pairs": self.phrases.pairs} if self.phrases and self.phrases.pairs else {}
+        return totals | self.rules.findings() | pairs
 
 
 def _commonest(tokens: bytes, step: int) -> dict[str, int]:

@@ -29,6 +29,12 @@ class SegmentSettings(ReadSettings):
     user_dict: tuple[Path, ...] = option(
         (), "Words to keep whole, one a line: WORD [FREQUENCY] [TAG]. Repeatable."
     )
+    new_words: bool = option(
+        True,
+        "Learn the names and terms of Chinese text, and take glued words apart. "
+        "Off, the cuts are jieba's own.",
+        flag="--new-words/--no-new-words",
+    )
     stopwords: tuple[Path, ...] = option((), "More words to remove, one a line. Repeatable.")
     no_stopwords: bool = option(False, "Do not apply the built-in stopword list.")
     no_convert: bool = option(False, "Leave traditional characters as they are.")

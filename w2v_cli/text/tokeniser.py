@@ -1,8 +1,8 @@
 """Text to tokens, in memory: convert, normalise, segment, and drop what is not wanted."""
 
 from collections import Counter
-from collections.abc import Iterable
-from typing import Protocol
+from collections.abc import Iterable, Sequence
+from typing import Any, Protocol
 
 from w2v_cli.stage import Piece
 from w2v_cli.text.characters import STAND_IN, normalise
@@ -69,6 +69,15 @@ class Tokeniser:
         lines = [text.replace("\n", " ") for text in texts]
         text, _ = self._cut(self._normalised("\n".join(lines)))
         return [line.split() for line in text.decode().split("\n")] if lines else []
+
+    def tokens_of_documents(self, documents: Any, column: Sequence[str] = ()) -> list[list[str]]:
+        """One list for each string or row, cleaned as `segment` cleans a table's."""
+        from w2v_cli.corpus.in_memory import items_of, sentence_of
+        from w2v_cli.text.cleaning import as_lines, cleaned
+
+        texts = map(sentence_of, items_of(documents, column))
+        lines = as_lines(texts if self.rules.raw else map(cleaned, texts))
+        return self.tokens_of_each(lines.split("\n")[:-1])
 
     def piece(self, text: str) -> Piece:
         """Converted and normalised text to lines of tokens, without the lines that have none."""

@@ -83,6 +83,8 @@ class Trainer:
     ) -> tuple[Recipe, Path]:
         """The model's recipe, and the checkpoint that can go once the model is in its place."""
         settings, earlier = self._settings, self.earlier
+        if earlier:
+            inputs = earlier.in_own_words(inputs, draft.parent, self._compute)
         corpus, plan = self._encode(inputs, draft.parent)
         vocabulary, recipe = corpus.vocabulary, self._planned_recipe(plan, inputs)
         update = Update(earlier, corpus, plan) if earlier else None

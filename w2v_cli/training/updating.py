@@ -18,9 +18,11 @@ import numpy as np
 
 from w2v_cli.arrays import Array, row_blocks, word_hashes
 from w2v_cli.errors import W2VError
+from w2v_cli.parallel import Compute
 from w2v_cli.reading import check_inputs
 from w2v_cli.recipe import Input
 from w2v_cli.report import log, printable
+from w2v_cli.text.recutting import recut
 from w2v_cli.tokens.encoding import EncodedCorpus
 from w2v_cli.tokens.vocabulary import Vocabulary, WordIndex
 from w2v_cli.training.engine import NOISE_EXPONENT
@@ -59,6 +61,15 @@ class EarlierModel:
         self.vocabulary = Vocabulary(words, model.counts, rare.hashes, rare.counts)
         trainings = (step for step in model.recipe.chain() if step.stage == "train")
         self.tokens: int = sum(step.counts["tokens"] for step in trainings)
+
+    def in_own_words(self, inputs: list[Path], scratch: Path, compute: Compute) -> list[Path]:
+        """The files of tokens, with a copy in place of each that was cut into other words."""
+        return [
+            recut(
+                path, scratch / f"recut-{number}" / path.name, self.recipe, self.file.words, compute
+            )
+            for number, path in enumerate(inputs)
+        ]
 
     def inputs_with(self, texts: list[Input]) -> list[Input]:
         """The inputs of the recipe of this model's update."""

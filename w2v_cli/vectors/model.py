@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, get_args
+from typing import TYPE_CHECKING, Any, NamedTuple, get_args, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +21,9 @@ from w2v_cli.vectors.matrix import Floats, Matrix, unit
 from w2v_cli.vectors.model_file import ModelFile, read_model, row_norms, whole_model, write_model
 from w2v_cli.vectors.search import Ranking, analogy_scores, best_of, nearest
 from w2v_cli.workdir import WorkFolder
+
+if TYPE_CHECKING:
+    from w2v_cli.text.corpus_rules import ModelTokeniser
 
 
 class Neighbour(NamedTuple):
@@ -150,6 +153,27 @@ class Model:
         for spelling in self._lexicon.spellings(prefix):
             found += self._lexicon.words.starting_with(spelling, limit)
         return list(dict.fromkeys(found))[:limit]
+
+    @overload
+    def tokenize(self, texts: str) -> list[str]: ...
+    @overload
+    def tokenize(self, texts: Iterable[Any], column: str | None = None) -> list[list[str]]: ...
+    def tokenize(
+        self, texts: str | Iterable[Any], column: str | None = None
+    ) -> list[str] | list[list[str]]:
+        """A list of tokens for each text, cut as the corpus was. For a string, its one list.
+
+        Tokens outside the vocabulary stay. `column` picks the text of a DataFrame or of dicts.
+        """
+        if isinstance(texts, str):
+            return self._tokeniser([texts])[0]
+        return self._tokeniser(texts, () if column is None else (column,))
+
+    @cached_property
+    def _tokeniser(self) -> "ModelTokeniser":
+        from w2v_cli.text.corpus_rules import ModelTokeniser
+
+        return ModelTokeniser(self.recipe, self.file.words)
 
     def entry(self, word: str) -> Entry:
         """Warns when it composes a vector, and raises `UnknownWord` when it cannot."""
