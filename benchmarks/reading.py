@@ -94,6 +94,8 @@ def compare(
 
         def segment(name: str, *options: str, w2v: Command = W2V) -> Command:
             output = folder / "tokens.txt"
+            if w2v == W2V:  # Learning words would hide the reader's share.
+                options += ("--no-new-words",)
             return *w2v, "segment", folder / name, "-o", output, "--workers", workers, *options
 
         def save_text(name: str, size: int, encoding: str = "utf-8") -> None:

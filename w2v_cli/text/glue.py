@@ -89,10 +89,11 @@ class Glue:
         self._loose = None if loose_characters is None else frozenset(loose_characters)
         self._loose_verbs = {word for word in self._loose or () if tag_of(word) in ("v", "d", "p")}
         self._knows = standard_jieba().has_word
+        self._is_idle = not words and loose_characters is None
 
     def apart(self, token: str) -> str:
         """A token of jieba's with a space between its words, if it has several."""
-        if len(token) < 2 or token in self._words:
+        if self._is_idle or len(token) < 2 or token in self._words:
             return token
         if not self._knows(token):
             seam = self._seam_of_guess(token)
