@@ -244,3 +244,9 @@ def test_json_round_trip(cells, size, as_array):
     rows = [{"ok": False, "n": 1.5e10, "text": cell} for cell in cells]
     text = json.dumps(rows, indent=1) if as_array else "\n".join(map(json.dumps, rows))
     assert [row for _, row in records.json_table("", pieces(text, size), []).rows] == rows
+
+
+def test_a_table_of_labels_alone_is_refused(w2v, tmp_path):
+    (tmp_path / "labels.csv").write_text("label\n1\n0\n1\n")
+    outcome = w2v("segment", "labels.csv", "-o", "-")
+    assert outcome.code == 1 and "no column of prose" in outcome.err

@@ -134,7 +134,9 @@ def text_columns(
     named = [column for column in worded if is_name_of_text(column)]
     if len(named) == 1 and prose[named[0]] == most:
         return (named[0],)
-    if len(worded) == 1 or len(columns) == 1:
+    filled = list(filter(None, _cells(sample, best)))
+    is_numeric = bool(filled) and all(map(is_number, filled))
+    if len(worded) == 1 or (len(columns) == 1 and not is_numeric):
         return ((worded or columns)[0],)
     fault = "more than one column" if most else "no column"
     raise _undecided(f"{name} has {fault} of prose", columns, sample)
