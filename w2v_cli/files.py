@@ -3,6 +3,7 @@
 import importlib
 import json
 import os
+import re
 import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -150,6 +151,17 @@ def remove(path: Path) -> None:
     path.unlink(missing_ok=True)
 
 
+def natural_order(name: str) -> list[str]:
+    """A key that sorts 2.txt before 10.txt."""
+    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name)]
+
+
+def version_of(path: Path) -> tuple[int, ...]:
+    """Changes whenever the file is written to or replaced."""
+    status = path.stat()
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
 def recipe_path(path: Path) -> Path:
     return path.with_name(path.name + ".recipe.json")
 
@@ -171,8 +183,7 @@ def digest_of(path: Path) -> str | None:
     """A hash of the whole file, or None for a stream, which can be read only once."""
     if path == STANDARD_STREAM or not path.is_file():
         return None
-    status = path.stat()
-    return _digest(path, (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+    return _digest(path, version_of(path))
 
 
 @lru_cache(maxsize=4096)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from w2v_cli.errors import W2VError
+from w2v_cli.files import COMPRESSORS
 from w2v_cli.reading import Source
 
 Kind = Literal["text", "delimited", "json", "workbook", "parquet"]
@@ -73,13 +74,12 @@ _SUFFIXES: dict[str, Kind] = {
     **dict.fromkeys((".csv", ".tsv", ".tab"), "delimited"),
     **dict.fromkeys((".json", ".jsonl", ".ndjson"), "json"),
 }
-_COMPRESSED = (".gz", ".bz2", ".xz")
 
 
 def _suffix_of(path: Path) -> str:
     """In lower case, and under that of a compressor: `.csv` for `A.CSV.gz`."""
     suffix = path.suffix.lower()
-    return Path(path.stem).suffix.lower() if suffix in _COMPRESSED else suffix
+    return Path(path.stem).suffix.lower() if suffix in COMPRESSORS else suffix
 
 
 def binary_kind(source: Source, zipped: str | None = None) -> Kind | None:

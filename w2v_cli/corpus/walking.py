@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import IO
 
 from w2v_cli.errors import W2VError
-from w2v_cli.files import recipe_path
+from w2v_cli.files import natural_order, recipe_path
 from w2v_cli.reading import Readable, Source, damaged, decompressed, guess_encoding
 from w2v_cli.recipe import read_recipe
 from w2v_cli.report import human_bytes
@@ -38,7 +38,6 @@ _NO_DOCUMENT = re.compile(
     r"|.*\.(?:jpe?g|png|gif|bmp|webp|svg|ico|mp[34]|wav|css|js|py|ipynb|sh|bat|exe|url|lnk)$",
     re.IGNORECASE,
 )
-_DIGITS = re.compile(r"\d+")
 # Zip files that are one document, each known by a member.
 _ZIPPED_KINDS = {
     "xl/workbook.xml": "workbook",
@@ -63,11 +62,6 @@ def is_no_document(name: str) -> bool:
 def is_archive(source: Source) -> bool:
     magic = source.peek(263)
     return magic.startswith(_ZIP_MAGIC) or magic[257:] in (b"ustar\0", b"ustar ")
-
-
-def natural_order(name: str) -> str:
-    """A key that sorts 2.txt before 10.txt."""
-    return _DIGITS.sub(lambda number: number[0].zfill(20), name)
 
 
 def files_in(folder: Path, leave_out: Iterable[Path], own: set[Path]) -> Iterator[Path]:

@@ -43,10 +43,9 @@ class Tokeniser:
         self.rules = rules
         self._stopwords = frozenset(rules.stopwords)
         self._segmenter = _SEGMENTERS[rules.lang](rules)
-        # Shortest first, so that each is weighed against the listed words inside it.
         self._user_words = UserWords(
             word
-            for word, frequency in sorted(rules.user_words.items(), key=lambda item: len(item[0]))
+            for word, frequency in rules.user_words.items()
             if not self._segmenter.learn(word, frequency) and frequency != 0
         )
 

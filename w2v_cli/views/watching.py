@@ -5,6 +5,7 @@ from copy import deepcopy
 from dataclasses import replace
 
 from w2v_cli.errors import W2VError
+from w2v_cli.files import version_of
 from w2v_cli.vectors.model import Model
 from w2v_cli.vectors.model_file import read_model
 
@@ -32,10 +33,9 @@ class WatchedModel:
 
     def _version_on_disk(self) -> tuple[int, ...] | None:
         try:
-            status = self._path.stat()
+            return version_of(self._path)
         except OSError:
             return None
-        return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
     def _read(self) -> Model:
         whole = read_model(self._path, folder=self._folder, mapped=False)

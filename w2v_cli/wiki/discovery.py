@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from w2v_cli.errors import W2VError
+from w2v_cli.files import natural_order
 from w2v_cli.reading import open_source
 from w2v_cli.report import log
 from w2v_cli.wiki.dump import HEAD_BYTES, decode_head, form_of, is_web_page
@@ -40,7 +41,8 @@ def dumps_in(folder: Path) -> list[Path]:
     dumps = {path for path in files if is_dump(path)}
     # A shard that is too damaged to recognise must fail the run, not go missing from it.
     sets = {_set_name(path) for path in dumps}
-    return sorted((path for path in files if _set_name(path) in sets), key=_natural_order)
+    shards = (path for path in files if _set_name(path) in sets)
+    return sorted(shards, key=lambda path: natural_order(path.name))
 
 
 def find_dumps(folders: Iterable[Path]) -> list[Path]:
@@ -131,10 +133,6 @@ def _sets(dumps: Iterable[Path]) -> list[list[Path]]:
 def _set_name(path: Path) -> str:
     """Shards' names differ in their numbers, but not in their dates."""
     return _SHARD_NUMBER.sub(lambda number: number[1] or "*", path.name)
-
-
-def _natural_order(path: Path) -> list[str]:
-    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", path.name)]
 
 
 def _several(sets: list[list[Path]]) -> W2VError:
