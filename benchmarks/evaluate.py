@@ -10,7 +10,7 @@ from pathlib import Path
 
 from benchmarks.queries import save_for_gensim
 from benchmarks.timing import W2V, alternate
-from w2v_cli.vectors.evaluation import evaluate
+from w2v_cli.analysis.evaluation import evaluate
 from w2v_cli.vectors.model import load
 
 GENSIM = """

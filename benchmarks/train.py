@@ -9,8 +9,8 @@ from pathlib import Path
 
 import w2v_cli as w2v
 from benchmarks.timing import W2V, Command, alternate, seconds_for
+from w2v_cli.analysis.evaluation import Score
 from w2v_cli.parallel import Compute
-from w2v_cli.vectors.evaluation import Score
 
 SETTINGS = {
     "loss": "negative",

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from w2v_cli.analysis.comparison import compare
+    from w2v_cli.analysis.evaluation import evaluate
     from w2v_cli.api import convert, extract, phrases, run, segment, simplify, tokenize, train
     from w2v_cli.errors import W2VError
-    from w2v_cli.vectors.comparison import compare
-    from w2v_cli.vectors.evaluation import evaluate
-    from w2v_cli.vectors.exporting import export_vectors
-    from w2v_cli.vectors.importing import import_vectors
+    from w2v_cli.formats.exporting import export_vectors
+    from w2v_cli.formats.importing import import_vectors
     from w2v_cli.vectors.lexicon import UnknownWord
     from w2v_cli.vectors.model import Model, load
     from w2v_cli.vectors.word_counts import vocab
@@ -44,10 +44,10 @@ _MODULES = {
     "Model": "vectors.model",
     "UnknownWord": "vectors.lexicon",
     "W2VError": "errors",
-    "compare": "vectors.comparison",
-    "evaluate": "vectors.evaluation",
-    "export_vectors": "vectors.exporting",
-    "import_vectors": "vectors.importing",
+    "compare": "analysis.comparison",
+    "evaluate": "analysis.evaluation",
+    "export_vectors": "formats.exporting",
+    "import_vectors": "formats.importing",
     "load": "vectors.model",
     "plot": "views.plotting",
     "plot_loss": "views.plotting",

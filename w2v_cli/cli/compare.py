@@ -10,7 +10,7 @@ from w2v_cli.cli.options import AsJson
 from w2v_cli.cli.printing import count_text, print_json, print_table
 
 if TYPE_CHECKING:
-    from w2v_cli.vectors.comparison import Change
+    from w2v_cli.analysis.comparison import Change
 
 
 def compare(
@@ -27,7 +27,7 @@ def compare(
     Example:
       w2v compare news-1998.w2v news-2020.w2v --topn 30
     """
-    from w2v_cli.vectors import comparison
+    from w2v_cli.analysis import comparison
     from w2v_cli.vectors.model import load
 
     changes = comparison.compare(load(a, member), load(b, member), topn=topn, neighbours=neighbours)

@@ -12,7 +12,7 @@ from w2v_cli.report import log
 from w2v_cli.workdir import WorkFolder
 
 if TYPE_CHECKING:
-    from w2v_cli.vectors.evaluation import Score
+    from w2v_cli.analysis.evaluation import Score
 
 _MEASURES = {"analogies": ("add", "mul"), "pairs": ("spearman",)}
 _HEADINGS = {"add": "3CosAdd", "mul": "3CosMul", "spearman": "Spearman"}
@@ -38,9 +38,9 @@ def evaluate(
     Example:
       w2v evaluate ca8_semantic.txt wordsim240.txt -m old.w2v -m new.w2v
     """
-    from w2v_cli.vectors.built_in import built_in_set
-    from w2v_cli.vectors.evaluation import score_sets
-    from w2v_cli.vectors.question_sets import read_question_set
+    from w2v_cli.analysis.built_in import built_in_set
+    from w2v_cli.analysis.evaluation import score_sets
+    from w2v_cli.analysis.question_sets import read_question_set
 
     models = [open_model(folder, path, member) for path in model_files or [folder.model]]
     sets = [read_question_set(path, encoding) for path in files or []]

@@ -9,7 +9,7 @@ from w2v_cli.cli.model_options import MemberName, ModelPath, open_model
 from w2v_cli.cli.options import AsJson, Output
 from w2v_cli.cli.printing import print_recipe
 from w2v_cli.errors import W2VError
-from w2v_cli.vectors.format_names import SUFFIXES, Format, Precision
+from w2v_cli.formats.format_names import SUFFIXES, Format, Precision
 from w2v_cli.workdir import WorkFolder
 
 Limit = Annotated[int | None, typer.Option(help="Keep only the first, most frequent words.")]
@@ -32,7 +32,7 @@ def export(
       w2v export -o vectors.bin
       w2v export -o small.w2v --limit 100000 --quantize int8
     """
-    from w2v_cli.vectors.exporting import export_vectors
+    from w2v_cli.formats.exporting import export_vectors
 
     output = output or folder.root / f"vectors{SUFFIXES[format or ('w2v' if quantize else 'text')]}"
     model = open_model(folder, model_file, member)
@@ -53,7 +53,7 @@ def import_(
     Example:
       w2v import sgns.wiki.word.bz2 -o wiki.w2v --limit 500000
     """
-    from w2v_cli.vectors.importing import import_vectors
+    from w2v_cli.formats.importing import import_vectors
 
     occupied = output is None and folder.model.exists()
     if occupied and open_model(folder, None, None).recipe.stage != "import":

@@ -2,13 +2,14 @@
 
 import time
 import traceback
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 from w2v_cli.errors import W2VError
 from w2v_cli.files import check_replaceable, remove
+from w2v_cli.finishing.finish import finish
 from w2v_cli.parallel import Compute
 from w2v_cli.reading import check_inputs
 from w2v_cli.recipe import Recipe, plan_recipe
@@ -19,13 +20,10 @@ from w2v_cli.training.backends import (
     LIBRARIES,
     check_can_train,
     count_parts,
-    open_engine,
     threads_for,
 )
 from w2v_cli.training.checkpoint import Checkpoint, Progress, checkpoints_of
-from w2v_cli.training.engine import Lesson
-from w2v_cli.training.finishing import finish
-from w2v_cli.training.loop import run_epochs
+from w2v_cli.training.fitting import fit
 from w2v_cli.training.network import Network
 from w2v_cli.training.plan import Plan, given_settings, make_plan
 from w2v_cli.training.room import check_room
@@ -96,12 +94,7 @@ class Trainer:
         progress = checkpoint.start(settings.resume)
 
         noise = update.noise_weights() if update else None
-        for member, network in networks.items():
-            lesson = Lesson(member, plan, corpus.ids, vocabulary.counts, noise)
-            engine = open_engine(lesson, network, self._compute, corpus, settings.shards)
-            with closing(engine):
-                run_epochs(engine, progress, checkpoint)
-        networks.update({name: each.without_padding(plan.dim) for name, each in networks.items()})
+        fit(networks, corpus, plan, self._compute, progress, checkpoint, noise, settings.shards)
         if update and not progress.merged:
             update.merge(networks)
             progress.merged = True

@@ -8,13 +8,13 @@ from typing import Literal, get_args
 import numpy as np
 from numpy.typing import NDArray
 
+from w2v_cli.analysis.built_in import built_in_set
+from w2v_cli.analysis.question_sets import Analogies, QuestionSet, WordPairs, read_question_set
 from w2v_cli.arrays import Array, spans
 from w2v_cli.files import Paths, as_paths
-from w2v_cli.vectors.built_in import built_in_set
 from w2v_cli.vectors.expressions import Method
 from w2v_cli.vectors.matrix import Floats, Matrix
 from w2v_cli.vectors.model import Model
-from w2v_cli.vectors.question_sets import Analogies, QuestionSet, WordPairs, read_question_set
 from w2v_cli.vectors.search import analogy_scores
 
 _METHODS: tuple[Method, ...] = get_args(Method)

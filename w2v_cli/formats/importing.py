@@ -9,14 +9,14 @@ from w2v_cli import __version__
 from w2v_cli.arrays import Array, spans
 from w2v_cli.errors import W2VError
 from w2v_cli.files import AnyPath
+from w2v_cli.formats.layout import Layout, is_number, is_text
+from w2v_cli.formats.vector_rows import read_rows
 from w2v_cli.reading import BLOCK_BYTES, check_inputs, detect_encoding, open_source
 from w2v_cli.recipe import Input, Recipe, read_recipe
 from w2v_cli.report import log, progress
 from w2v_cli.settings import check_positive
-from w2v_cli.vectors.layout import Layout, is_number, is_text
 from w2v_cli.vectors.model import Model, load
 from w2v_cli.vectors.model_file import ModelFile, whole_model, write_model
-from w2v_cli.vectors.vector_rows import read_rows
 from w2v_cli.workdir import WorkFolder
 
 

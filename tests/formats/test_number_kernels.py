@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from w2v_cli.vectors.number_kernels import format_rows, parse_rows
+from w2v_cli.formats.number_kernels import format_rows, parse_rows
 
 
 def test_numbers_are_written_as_printf_does_and_read_back_exactly():

@@ -12,10 +12,10 @@ from w2v_cli import __version__
 from w2v_cli.arrays import Array, spans
 from w2v_cli.errors import W2VError, import_extra
 from w2v_cli.files import COMPRESSORS, STANDARD_STREAM, AnyPath, compressing, whole_file
+from w2v_cli.formats.format_names import Format, Precision, format_for
 from w2v_cli.recipe import Input, Recipe, write_recipe
 from w2v_cli.report import human_bytes, log, progress
 from w2v_cli.settings import check_positive
-from w2v_cli.vectors.format_names import Format, Precision, format_for
 from w2v_cli.vectors.matrix import Floats
 from w2v_cli.vectors.model import Model
 from w2v_cli.vectors.model_file import ModelFile, whole_model, write_model
@@ -103,7 +103,7 @@ def _write_rows(stream: BinaryIO, model: Model, size: int, format: Format) -> No
 def _as_text(block: Floats, separator: bytes, compiled: bool) -> list[bytes]:
     """Nine digits, from which every float32 is read back exactly."""
     if compiled:
-        from w2v_cli.vectors.number_kernels import format_rows
+        from w2v_cli.formats.number_kernels import format_rows
 
         return format_rows(block, separator)
     template = separator.join([b"%.9g"] * block.shape[1])

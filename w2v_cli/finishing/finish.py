@@ -11,10 +11,10 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from w2v_cli.arrays import Array, row_blocks
+from w2v_cli.finishing.subword_blend import Spellings
 from w2v_cli.recipe import Recipe
 from w2v_cli.tokens.vocabulary import Vocabulary
 from w2v_cli.training.plan import Plan
-from w2v_cli.training.spelling import Spellings
 from w2v_cli.vectors.matrix import unit
 from w2v_cli.vectors.model_file import Member, ModelFile, RareWords
 

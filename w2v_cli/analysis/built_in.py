@@ -2,8 +2,8 @@
 
 from itertools import permutations
 
+from w2v_cli.analysis.question_sets import Analogies
 from w2v_cli.vectors.model import Model
-from w2v_cli.vectors.question_sets import Analogies
 
 # Any two pairs of a section make a question, in both orders.
 _PAIRS = {

@@ -5,9 +5,9 @@ import pytest
 
 from tests.vectors.helpers import MODEL, model_of, random_model, refused, saved, school
 from w2v_cli.errors import W2VError
-from w2v_cli.vectors import exporting
-from w2v_cli.vectors.exporting import export_vectors
-from w2v_cli.vectors.importing import import_vectors
+from w2v_cli.formats import exporting
+from w2v_cli.formats.exporting import export_vectors
+from w2v_cli.formats.importing import import_vectors
 from w2v_cli.vectors.model import load
 
 

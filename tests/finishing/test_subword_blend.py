@@ -3,7 +3,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from w2v_cli.training.spelling import Spellings
+from w2v_cli.finishing.subword_blend import Spellings
 
 CODES = ["".join(letters) for letters in product("abcdef", repeat=4)]
 

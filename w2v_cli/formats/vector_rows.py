@@ -9,10 +9,10 @@ from itertools import chain
 import numpy as np
 
 from w2v_cli.errors import W2VError
+from w2v_cli.formats.layout import Layout, is_number, recognise
+from w2v_cli.formats.vector_tables import Table, table_in
 from w2v_cli.reading import Source
-from w2v_cli.vectors.layout import Layout, is_number, recognise
 from w2v_cli.vectors.matrix import Floats
-from w2v_cli.vectors.vector_tables import Table, table_in
 
 Block = tuple[list[bytes], Floats]
 
@@ -95,7 +95,7 @@ def _text_blocks(
         seen += len(block)
         found: list[bytes | None] = []
         if max(size, seen) > BYTES_WORTH_COMPILING:
-            from w2v_cli.vectors.number_kernels import parse_rows
+            from w2v_cli.formats.number_kernels import parse_rows
 
             found, vectors = parse_rows(table.spaced(block) if table else block, layout.dim)
         words = [word for word in found if word]

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from tests.vectors.helpers import model_of, random_model, refused
-from w2v_cli.vectors.comparison import compare
+from w2v_cli.analysis.comparison import compare
 
 SIZE, DIM = 2000, 20
 WORDS = [f"词{n}" for n in range(SIZE)]

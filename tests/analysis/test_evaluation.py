@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from tests.vectors.helpers import in_gensim, model_of, refused, saved, school
-from w2v_cli.vectors import evaluation
-from w2v_cli.vectors.evaluation import evaluate
+from w2v_cli.analysis import evaluation
+from w2v_cli.analysis.evaluation import evaluate
 
 ANALOGIES = ": 亲属\n男 女 王子 公主\n男 女 王子 香蕉\n: 其他\n男 女 學院 大学\n男 女 王子 麒麟\n"
 PAIRS = "学院\t大学\t9.5\n学院\t学校\t7\n学院\t香蕉\t0.5\n大学\t学校\t8\n学院\t麒麟\t1\n"

@@ -12,8 +12,8 @@ import numpy as np
 import pytest
 
 from tests.vectors.helpers import MODEL, refused, saved, school
-from w2v_cli.vectors import vector_rows
-from w2v_cli.vectors.importing import import_vectors
+from w2v_cli.formats import vector_rows
+from w2v_cli.formats.importing import import_vectors
 from w2v_cli.vectors.model import load
 
 WORDS = ["我们", "是", "学院", "大学生", "中华人民共和国", "2008"]

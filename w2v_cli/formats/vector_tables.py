@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise, takewhile
 
 from w2v_cli.errors import W2VError
-from w2v_cli.vectors.layout import is_number
+from w2v_cli.formats.layout import is_number
 
 _DELIMITERS = "\t;, "
 _LINES_SAMPLED = 50

@@ -1,0 +1,1 @@
+"""Measurements made with a model: evaluation, comparison, axes, dictionaries, documents."""

@@ -1,0 +1,1 @@
+"""From trained weights to the vectors that queries use."""

@@ -1,0 +1,31 @@
+"""Ids to weights. Nothing here knows of text, finishing or the model file."""
+
+from contextlib import closing
+
+from w2v_cli.arrays import Array
+from w2v_cli.parallel import Compute
+from w2v_cli.tokens.encoding import EncodedCorpus
+from w2v_cli.training.backends import open_engine
+from w2v_cli.training.checkpoint import Checkpoint, Progress
+from w2v_cli.training.engine import Lesson
+from w2v_cli.training.loop import run_epochs
+from w2v_cli.training.network import Network
+from w2v_cli.training.plan import Plan
+
+
+def fit(
+    networks: dict[str, Network],
+    corpus: EncodedCorpus,
+    plan: Plan,
+    compute: Compute,
+    progress: Progress,
+    checkpoint: Checkpoint,
+    noise_weights: Array | None = None,
+    shards: int | None = None,
+) -> None:
+    """Trains each member in turn, and leaves its weights in `networks` without padding."""
+    for member, network in networks.items():
+        lesson = Lesson(member, plan, corpus.ids, corpus.vocabulary.counts, noise_weights)
+        with closing(open_engine(lesson, network, compute, corpus, shards)) as engine:
+            run_epochs(engine, progress, checkpoint)
+    networks.update({name: each.without_padding(plan.dim) for name, each in networks.items()})
