@@ -22,6 +22,22 @@ def test_the_table_aligns_wide_characters_and_shows_counts(w2v):
     ]
 
 
+def test_min_count_leaves_rarer_words_out_of_the_answer_only(w2v):
+    def words(*command):
+        return [row["word"] for row in w2v(*command, "--min-count", 10_000, "--json").json]
+
+    assert words("similar", "学校") == ["男", "学院", "大学", "女"]
+    assert words("similar", *["学校"] * 5) == ["男", "学院", "大学", "女"] * 5
+    for method in ("add", "mul"):
+        assert set(words("analogy", "王子", "男", "女", "--method", method)) == {"学院", "大学"}
+
+
+def test_min_count_that_cannot_be_met_is_refused(w2v):
+    assert "occurs 13,000 times" in w2v("similar", "学校", "--min-count", 13_001).err
+    model_of(["a", "b"], [[1, 0], [0, 1]])
+    assert "has no counts" in w2v("similar", "a", "--min-count", 2).err
+
+
 def test_json_results(w2v):
     assert w2v("similar", "学院", "--topn", 1, "--json").json == [
         {"word": "大学", "score": 0.8, "count": 10_000, "query": "学院"}

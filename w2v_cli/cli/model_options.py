@@ -17,6 +17,9 @@ MemberName = Annotated[
     Literal["skipgram", "cbow"] | None,
     typer.Option("--member", help="Use one half of an ensemble."),
 ]
+MinCount = Annotated[
+    int | None, typer.Option("--min-count", help="Leave rarer words out of the answers.")
+]
 
 
 def open_model(folder: WorkFolder, path: Path | None, member: str | None) -> "Model":

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
-from w2v_cli.cli.model_options import MemberName, ModelPath, open_model
+from w2v_cli.cli.model_options import MemberName, MinCount, ModelPath, open_model
 from w2v_cli.cli.options import AsJson
 from w2v_cli.cli.printing import count_text, print_json, print_json_list, print_table
 from w2v_cli.errors import W2VError
@@ -37,6 +37,7 @@ def similar(
         list[str], typer.Argument(help="Words or expressions; - reads one query a line.")
     ],
     topn: TopN = 10,
+    min_count: MinCount = None,
     encoding: Annotated[str | None, typer.Option(help="Of the input. Default: detected.")] = None,
     model_file: ModelPath = None,
     member: MemberName = None,
@@ -59,7 +60,7 @@ def similar(
     else:
         queries, several = words, len(words) > 1
     failures: list[str] = []
-    answers = _answers(model, queries, topn, failures if several else None)
+    answers = _answers(model, queries, topn, min_count, failures if several else None)
     _print_answers(model, answers if several else list(answers), as_json, titled=several)
     if failures:
         raise W2VError(f"{len(failures):,} of the queries had no answer; see above.")
@@ -71,6 +72,7 @@ def analogy(
     b: Word,
     c: Word,
     topn: TopN = 10,
+    min_count: MinCount = None,
     method: Annotated[Method, typer.Option(help="3CosAdd or 3CosMul.")] = DEFAULT_METHOD,
     model_file: ModelPath = None,
     member: MemberName = None,
@@ -83,7 +85,7 @@ def analogy(
       w2v analogy 王子 男 女
     """
     model = open_model(folder, model_file, member)
-    found = model.analogy(a, b, c, topn=topn, method=method)
+    found = model.analogy(a, b, c, topn=topn, method=method, min_count=min_count)
     answer = _Answer(f"{a} - {b} + {c}", _composed(model, [a, b, c]), found)
     _print_answers(model, [answer], as_json, titled=False)
 
@@ -167,7 +169,11 @@ def _lines_of_input(encoding: str | None) -> Iterator[str]:
 
 
 def _answers(
-    model: "Model", texts: Iterable[str], topn: int, failures: list[str] | None
+    model: "Model",
+    texts: Iterable[str],
+    topn: int,
+    min_count: int | None,
+    failures: list[str] | None,
 ) -> Iterator[_Answer]:
     """Given `failures`, a query with no answer is reported and noted there, and the rest go on."""
     from w2v_cli.vectors.lexicon import UnknownWord
@@ -184,7 +190,9 @@ def _answers(
                 unknown = error if isinstance(error, UnknownWord) else None
                 log.error(printable(unknown.nth_message(len(failures)) if unknown else str(error)))
                 failures.append(text)
-        found = model.most_similar_batch([query for _, query in asked], topn=topn)
+        found = model.most_similar_batch(
+            [query for _, query in asked], topn=topn, min_count=min_count
+        )
         for (text, query), neighbours in zip(asked, found, strict=True):
             composed = [entry for entry in query.entries if entry.composed]
             yield _Answer(text, composed, neighbours, query.read_as)

@@ -1,7 +1,7 @@
 """Stored vectors of any precision, read a block at a time as float32."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -29,6 +29,9 @@ class Matrix:
 
     def __len__(self) -> int:
         return len(self.stored)
+
+    def first(self, rows: int) -> "Matrix":
+        return replace(self, stored=self.stored[:rows], norms=self.norms[:rows])
 
     def rows(self, rows: Rows) -> Floats:
         values = _widened(self.stored[rows])

@@ -139,6 +139,20 @@ class Model:
         row = None if self.counts is None else self.row(word)
         return None if row is None or self.counts is None else int(self.counts[row])
 
+    def words_seen(self, min_count: int | None) -> int:
+        """How many words occur at least `min_count` times. They are the first rows."""
+        check_positive("--min-count", min_count)
+        if min_count is None:
+            return len(self)
+        if self.counts is None:
+            raise W2VError(f"{self.path} has no counts, so --min-count cannot be used.")
+        if not (words := int(np.count_nonzero(self.counts >= min_count))):
+            raise W2VError(
+                f"No word occurs {min_count:,} times; the commonest occurs {self.counts[0]:,} "
+                "times. Lower --min-count."
+            )
+        return words
+
     def why_missing(self, word: str) -> Absence | None:
         return None if word in self else self._unknown(word).absence
 
@@ -210,16 +224,20 @@ class Model:
         negative: str | Iterable[str] = (),
         *,
         topn: int = 10,
+        min_count: int | None = None,
     ) -> list[Neighbour]:
-        """The nearest words by cosine to a word, an expression, several words' sum, or a vector."""
+        """The nearest words by cosine to a word, an expression, several words' sum, or a vector.
+
+        Words rarer than `min_count` are left out of the answer, but may be asked about.
+        """
         if isinstance(positive, np.ndarray) and positive.dtype.kind in "fi":
             query = self._towards(positive, negative)
         else:
             query = self.query(positive, negative)
-        return self.most_similar_batch([query], topn=topn)[0]
+        return self.most_similar_batch([query], topn=topn, min_count=min_count)[0]
 
     def most_similar_batch(
-        self, queries: Iterable[str | Query], *, topn: int = 10
+        self, queries: Iterable[str | Query], *, topn: int = 10, min_count: int | None = None
     ) -> list[list[Neighbour]]:
         """`most_similar` for each query, in one pass over the vectors."""
         check_positive("--topn", topn)
@@ -228,20 +246,29 @@ class Model:
             return []
         own_rows = [self._rows_of(query.entries) for query in asked]
         count = topn + max(map(len, own_rows))
-        ranking = nearest(self.matrix, np.stack([query.direction for query in asked]), count)
+        candidates = self.matrix.first(self.words_seen(min_count))
+        ranking = nearest(candidates, np.stack([query.direction for query in asked]), count)
         return self._neighbours(ranking, own_rows, topn)
 
     def analogy(
-        self, a: str, b: str, c: str, *, topn: int = 10, method: Method = DEFAULT_METHOD
+        self,
+        a: str,
+        b: str,
+        c: str,
+        *,
+        topn: int = 10,
+        method: Method = DEFAULT_METHOD,
+        min_count: int | None = None,
     ) -> list[Neighbour]:
         """a - b + c, with the three left out of the answer."""
         if method not in get_args(Method):
             raise W2VError(f"--method must be add or mul, not {method}.")
         if method == "add":
-            return self.most_similar([a, c], [b], topn=topn)
+            return self.most_similar([a, c], [b], topn=topn, min_count=min_count)
         check_positive("--topn", topn)
         entries = [self.entry(word) for word in (a, b, c)]
-        scores = analogy_scores(method, *self.matrix.cosines(_directions(entries)))
+        candidates = self.matrix.first(self.words_seen(min_count))
+        scores = analogy_scores(method, *candidates.cosines(_directions(entries)))
         own = self._rows_of(entries)
         return self._neighbours(best_of(scores[None], topn + len(own)), [own], topn)[0]
 
