@@ -15,7 +15,7 @@ from benchmarks.train import describe
 from w2v_cli.analysis.evaluation import evaluate
 from w2v_cli.errors import W2VError
 from w2v_cli.parallel import Compute
-from w2v_cli.training import loop, train
+from w2v_cli.training import fitting, loop, train
 from w2v_cli.training.gpu.requirements import check_gpu
 from w2v_cli.training.settings import TrainSettings
 from w2v_cli.vectors.model import load
@@ -44,7 +44,7 @@ def measure(tokens: Path, tests: list[Path], output: Path, settings: TrainSettin
         seconds.append(time.perf_counter() - start)
 
     start = time.perf_counter()
-    with patch.object(train, "run_epochs", timed_epochs):
+    with patch.object(fitting, "run_epochs", timed_epochs):
         recipe = train.train([tokens], output, settings, Compute())
     whole = time.perf_counter() - start
     rate = recipe.counts["tokens"] * recipe.settings["epochs"] / sum(seconds)
