@@ -235,7 +235,9 @@ def test_csv_round_trip(cells, size):
     written = io.StringIO()
     writer = csv.writer(written, lineterminator="\n")
     writer.writerows([("id", "text"), *enumerate(cells)])
-    table = tables.delimited_table("", pieces(written.getvalue(), size), ",", ["text"])
+    table = tables.grid_table(
+        "", tables.delimited_grid("", pieces(written.getvalue(), size), ","), ["text"]
+    )
     assert [row["text"].lstrip(" ") for _, row in table.rows] == [c.lstrip(" ") for c in cells]
 
 

@@ -27,8 +27,9 @@ from w2v_cli.corpus.settings import ReadSettings
 from w2v_cli.corpus.tables import (
     SURPLUS,
     Table,
-    delimited_table,
+    delimited_grid,
     delimiter_of,
+    grid_table,
     looks_delimited,
     parquet_rows,
     workbook_tables,
@@ -50,6 +51,7 @@ from w2v_cli.reading import (
 )
 from w2v_cli.recipe import Input, Recipe, digest_of, read_recipe
 from w2v_cli.report import log, printable, progress
+from w2v_cli.table_writer import is_table_name
 
 # Small enough for the processor's cache. Korean takes fifty times as long, and gets less.
 BATCH_BYTES = {"zh": BLOCK_BYTES // 2, "en": BLOCK_BYTES // 2, "ko": BLOCK_BYTES // 8}
@@ -61,6 +63,7 @@ _SMALL_FILE_BYTES = 4096
 _MOST_BYTES_HELD = 32_000_000
 _MOST_INPUTS_NAMED = 20
 _MOST_FAULTS_SHOWN = 20
+_TEXT_STAGES = ("extract", "convert", "segment", "phrases")
 
 
 class Batch(NamedTuple):
@@ -113,7 +116,7 @@ class Corpus:
             else:
                 own = {path}
                 self.files.append(path)
-            self.recipes |= {file: recipe for file in own if (recipe := read_recipe(file))}
+            self.recipes |= {file: recipe for file in own if (recipe := _text_recipe(file))}
         self.check_unchanged = watch(self.files)
 
     @property
@@ -304,6 +307,12 @@ class Corpus:
         return has_wanted, max(prose_by_column(sheet.columns, sheet.sample).values())
 
 
+def _text_recipe(path: Path) -> Recipe | None:
+    """None for a table that w2v wrote, which is read as any other table is."""
+    recipe = read_recipe(path)
+    return None if recipe and is_table_name(path) and recipe.stage not in _TEXT_STAGES else recipe
+
+
 @contextmanager
 def _tables(source: Source, layout: Layout, wanted: Sequence[str]) -> Iterator[list[Table]]:
     name = source.name
@@ -314,7 +323,7 @@ def _tables(source: Source, layout: Layout, wanted: Sequence[str]) -> Iterator[l
             raise W2VError(f"{name} is nested too deeply. Save its texts as a flat list.") from None
     elif layout.kind == "delimited":
         blocks = decoded_blocks(source, layout.encoding)
-        yield [delimited_table(name, blocks, layout.delimiter, wanted)]
+        yield [grid_table(name, delimited_grid(name, blocks, layout.delimiter), wanted)]
     else:
         with seekable(source) as file:
             if layout.kind == "workbook":

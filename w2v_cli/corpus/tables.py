@@ -171,12 +171,10 @@ def _opening_rows(opening: str, delimiter: str) -> list[Sequence[str]]:
     return [row for _, row in _delimited_rows("", iter(lines), delimiter) if any(row)] or [[""]]
 
 
-def delimited_table(
-    name: str, blocks: Iterator[str], delimiter: str, wanted: Sequence[str]
-) -> Table:
+def delimited_grid(name: str, blocks: Iterator[str], delimiter: str) -> Iterator[Cells]:
     rows = _delimited_rows(name, _lines(name, blocks), delimiter)
     first = [row for row in islice(rows, 1) if delimiter.join(row[1]) != f"sep={delimiter}"]
-    return grid_table(name, chain(first, rows), wanted)
+    return chain(first, rows)
 
 
 def _lines(name: str, blocks: Iterator[str]) -> Iterator[str]:
@@ -230,8 +228,8 @@ def _are_whole_rows(lines: list[str], width: int) -> bool:
     return width > 1 and all(line.count("\t") == width - 1 for line in lines)
 
 
-def workbook_tables(name: str, file: IO[bytes], wanted: Sequence[str]) -> list[Table]:
-    """One for each visible sheet that holds something."""
+def sheet_grids(name: str, file: IO[bytes]) -> dict[str, Iterator[Cells]]:
+    """The rows of each visible sheet that holds something, by the sheet's name."""
     import python_calamine as calamine
 
     try:
@@ -251,14 +249,14 @@ def workbook_tables(name: str, file: IO[bytes], wanted: Sequence[str]) -> list[T
                 "Delete any stray cell far from the table, or save the sheet as CSV."
             ) from None
         raise damaged(name, error) from error
-    sheets = [sheet for sheet in sheets if sheet.start]
+    return {sheet.name: enumerate(sheet.iter_rows(), 1) for sheet in sheets if sheet.start}
+
+
+def workbook_tables(name: str, file: IO[bytes], wanted: Sequence[str]) -> list[Table]:
+    grids = sheet_grids(name, file)
     return [
-        grid_table(
-            f"{name}, sheet {sheet.name}" if len(sheets) > 1 else name,
-            enumerate(sheet.iter_rows(), 1),
-            wanted,
-        )
-        for sheet in sheets
+        grid_table(f"{name}, sheet {sheet}" if len(grids) > 1 else name, grid, wanted)
+        for sheet, grid in grids.items()
     ]
 
 
