@@ -40,7 +40,7 @@ def plot(
     or an installed family. Words that the model lacks are reported and left out.
     """
     path = Path(output)
-    kind = _kind_of(path)
+    kind = picture_kind(path)
     words = [words] if isinstance(words, str) else words
     # Each item is a point, unless a lone sign shows that an expression was typed without quotes.
     words = expressions_among(words, lambda item: item not in SIGNS or item in model)
@@ -59,11 +59,11 @@ def plot(
         )
     asked = [label_of(point.word) for point in word_map.points if point.asked]
     others = [label_of(point.word) for point in word_map.points if not point.asked]
-    writer = _writer(kind, asked, others, font)
+    writer = writer_for(kind, asked, others, font)
     picture = draw_map(word_map, writer.measure)
     if kind == "html":
         picture.narrow = draw_map(word_map, writer.measure, *NARROW, fit=True)
-    _save(picture, writer, path, model)
+    save_picture(picture, writer, path, [model.path])
     return word_map
 
 
@@ -72,7 +72,7 @@ def plot_loss(
 ) -> dict[str, list[float]]:
     """Draw each member's loss by epoch as .png, .svg, .pdf or .html, and return the losses."""
     path = Path(output)
-    kind = _kind_of(path)
+    kind = picture_kind(path)
     training = model.recipe.find("train")
     recorded = training.counts.get("losses", {}) if training else {}
     losses = {
@@ -84,11 +84,11 @@ def plot_loss(
         raise W2VError(
             f"{model.path} has no record of its loss. Only a model made by `w2v train` has one."
         )
-    _save(draw_losses(losses), _writer(kind, losses, (), font), path, model)
+    save_picture(draw_losses(losses), writer_for(kind, losses, (), font), path, [model.path])
     return losses
 
 
-def _kind_of(path: Path) -> str:
+def picture_kind(path: Path) -> str:
     kind = path.suffix.lower().removeprefix(".")
     if kind not in _KINDS:
         raise W2VError(
@@ -97,9 +97,10 @@ def _kind_of(path: Path) -> str:
     return kind
 
 
-def _writer(
+def writer_for(
     kind: str, asked: Iterable[str], others: Iterable[str], font: AnyPath | None
 ) -> "Painter | PageWriter":
+    """What measures and draws labels. It stops if no font has a character of those `asked`."""
     if kind == "html":
         from w2v_cli.views.pages import PageWriter
 
@@ -112,7 +113,9 @@ def _writer(
     return Painter(asked, others, None if font is None else os.fspath(font))
 
 
-def _save(picture: Picture, writer: "Painter | PageWriter", path: Path, model: Model) -> None:
-    with whole_file(path, [model.path]) as stream:
-        writer.write(picture, stream, _kind_of(path))
+def save_picture(
+    picture: Picture, writer: "Painter | PageWriter", path: Path, inputs: Iterable[Path]
+) -> None:
+    with whole_file(path, inputs) as stream:
+        writer.write(picture, stream, picture_kind(path))
     log.info("Wrote %s.", path)
