@@ -8,7 +8,17 @@ __version__ = "0.1.0"
 if TYPE_CHECKING:
     from w2v_cli.analysis.comparison import compare
     from w2v_cli.analysis.evaluation import evaluate
-    from w2v_cli.api import convert, extract, phrases, run, segment, simplify, tokenize, train
+    from w2v_cli.api import (
+        convert,
+        extract,
+        finish,
+        phrases,
+        run,
+        segment,
+        simplify,
+        tokenize,
+        train,
+    )
     from w2v_cli.errors import W2VError
     from w2v_cli.formats.exporting import export_vectors
     from w2v_cli.formats.importing import import_vectors
@@ -26,6 +36,7 @@ __all__ = [
     "evaluate",
     "export_vectors",
     "extract",
+    "finish",
     "import_vectors",
     "load",
     "phrases",

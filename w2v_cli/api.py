@@ -17,6 +17,7 @@ from w2v_cli.alphabets import OTHER_SPACES
 from w2v_cli.corpus.in_memory import is_gap, items_of, sentence_of
 from w2v_cli.errors import W2VError
 from w2v_cli.files import AnyPath, Paths, as_paths
+from w2v_cli.finishing.settings import FinishSettings
 from w2v_cli.parallel import Compute
 from w2v_cli.recipe import Recipe, digest_of
 from w2v_cli.settings import Settings
@@ -104,6 +105,17 @@ def train(corpus: Corpus, output: AnyPath | None = None, **options: Any) -> Mode
         shutil.rmtree(scratch.root, ignore_errors=True)
     weakref.finalize(model, shutil.rmtree, scratch.root, ignore_errors=True)
     return model
+
+
+def finish(model: Model | AnyPath, output: AnyPath | None = None, **options: Any) -> Model:
+    """New vectors from a model's stored weights. Without `output`, they replace the model's."""
+    from w2v_cli.finishing.refinish import refinish
+
+    source, folder = (model.path, model.folder) if isinstance(model, Model) else (Path(model), None)
+    path = Path(output or source)
+    settings, compute = _settings(options, FinishSettings, Compute)
+    refinish(source, path, settings, compute.cores, folder)
+    return load(path, dir=folder.root if folder else None)
 
 
 def run(
@@ -220,6 +232,8 @@ def _settings(options: dict[str, Any], *kinds: type[Settings]) -> list[Any]:
             given[name] = tuple(as_paths(value))
         elif name == "column":
             given[name] = _columns(value)
+        elif name == "teacher":
+            given[name] = os.fspath(value.path if isinstance(value, Model) else value)
         elif types[name] == Path | None:
             given[name] = Path(value)
     return [

@@ -27,6 +27,7 @@ _COMMANDS_BY_JOB = {
         "segment": "text.segment",
         "phrases": "text.phrases",
         "train": "train.train",
+        "finish": "finish.finish",
     },
     "Ask it": {
         "similar": "queries.similar",

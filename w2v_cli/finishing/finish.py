@@ -11,12 +11,11 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from w2v_cli.arrays import Array, row_blocks
+from w2v_cli.errors import W2VError
+from w2v_cli.finishing.settings import FinishSettings
 from w2v_cli.finishing.subword_blend import Spellings
-from w2v_cli.recipe import Recipe
-from w2v_cli.tokens.vocabulary import Vocabulary
-from w2v_cli.training.plan import Plan
 from w2v_cli.vectors.matrix import unit
-from w2v_cli.vectors.model_file import Member, ModelFile, RareWords
+from w2v_cli.vectors.model_file import Member, ModelFile
 
 Rows = Callable[[slice], Array]
 
@@ -26,41 +25,59 @@ FLATTENING = 0.25
 _WORDS_PER_DIMENSION_TO_FLATTEN = 100, 1500
 
 
-def finish(
-    members: dict[str, Member],
-    vocabulary: Vocabulary,
-    plan: Plan,
-    recipe: Recipe,
-    scratch: Path,
-    threads: int,
-) -> ModelFile:
-    spellings = Spellings(vocabulary.words, vocabulary.counts) if plan.chars else None
+def finish(model: ModelFile, settings: FinishSettings, scratch: Path, threads: int) -> ModelFile:
+    """The model with new vectors, made from its members' weights, its words and their counts.
+
+    The vectors that it had are not read. The new ones are mapped from files in `scratch`.
+    """
+    recipe = replace(model.recipe, settings=model.recipe.settings | settings.for_recipe())
+    model = replace(model, recipe=recipe, features=None, scales=None, norms=None)
+    if settings.plain:
+        inputs = {name: member.input for name, member in model.members.items()}
+        first = next(iter(inputs.values()))
+        if settings.dim not in (None, first.shape[1]):
+            raise W2VError(
+                f"--plain vectors have the {first.shape[1]} numbers that were trained. "
+                f"Leave out --dim, or train again with --dim {settings.dim}."
+            )
+        return _with_vectors(model, first, inputs)
+
+    assert model.counts is not None
+    words = model.words.split(b"\n")[:-1]
+    spellings = Spellings(words, model.counts) if settings.uses_chars else None
     with threadpool_limits(threads):
         finished = {}
-        for name, member in members.items():
-            share = _context_share(name, plan, len(vocabulary.words))
+        for name, member in model.members.items():
+            share = _context_share(name, recipe.settings.get("loss"), len(words))
             finished[name] = vectors = _balanced(member, share, scratch / name)
             if spellings:
                 spellings.blend_into(vectors)
-        if len(members) > 1:
-            members = {name: replace(members[name], vectors=finished[name]) for name in members}
-            vectors = _combined(list(finished.values()), scratch / "ensemble")
-    return ModelFile(
-        b"\n".join([*vocabulary.words, b""]),
-        vectors,
-        recipe,
-        vocabulary.counts,
-        members,
-        RareWords(vocabulary.rare_hashes, vocabulary.rare_counts),
-        spellings.features(vectors) if spellings else None,
-    )
+        dim = settings.dim or vectors.shape[1]
+        if len(finished) > 1 or dim != vectors.shape[1]:
+            vectors = _combined(list(finished.values()), dim, scratch / "ensemble")
+    features = spellings.features(vectors) if spellings else None
+    return replace(_with_vectors(model, vectors, finished), features=features)
 
 
-def _context_share(member: str, plan: Plan, words: int) -> float:
-    if plan.loss == "hierarchical":
+def kind_of(member: str) -> str:
+    """The method that trained a member. `cbow` and `cbow-2` are both of the kind `cbow`."""
+    return member.partition("-")[0]
+
+
+def _with_vectors(model: ModelFile, vectors: Array, of_members: dict[str, Array]) -> ModelFile:
+    """Only the members of an ensemble keep vectors of their own."""
+    members = {
+        name: replace(member, vectors=of_members[name] if len(of_members) > 1 else None, norms=None)
+        for name, member in model.members.items()
+    }
+    return replace(model, vectors=vectors, members=members)
+
+
+def _context_share(member: str, loss: str | None, words: int) -> float:
+    if loss == "hierarchical":
         return 0  # Its outputs belong to the tree, not to words.
     # On a small corpus, the whole share gains less on analogies than it costs on similarity.
-    return CONTEXT_SHARE[member] * float(np.interp(words, (50_000, 150_000), (0.5, 1)))
+    return CONTEXT_SHARE[kind_of(member)] * float(np.interp(words, (50_000, 150_000), (0.5, 1)))
 
 
 def _balanced(member: Member, context_share: float, path: Path) -> Array:
@@ -84,13 +101,17 @@ def _balanced(member: Member, context_share: float, path: Path) -> Array:
     return _mapped(((rows(block) - mean) @ transform for block in blocks), dim, path)
 
 
-def _combined(members: list[Array], path: Path) -> Array:
-    """The members' unit vectors side by side, cut back to one member's width by PCA."""
+def _combined(members: list[Array], dim: int, path: Path) -> Array:
+    """The members' unit vectors side by side, cut back to `dim` numbers by PCA."""
 
     def rows(block: slice) -> Array:
         return np.hstack([unit(vectors[block]) for vectors in members])
 
-    blocks, dim = row_blocks(members[0]), members[0].shape[1]
+    if dim > (most := sum(vectors.shape[1] for vectors in members)):
+        raise W2VError(
+            f"These weights give at most --dim {most}. Ask for less, or train with --dim {dim}."
+        )
+    blocks = row_blocks(members[0])
     strongest = _principal_axes(rows, blocks)[1][:, ::-1][:, :dim].astype(np.float32)
     return _mapped((rows(block) @ strongest for block in blocks), dim, path)
 

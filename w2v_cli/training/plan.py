@@ -15,7 +15,7 @@ _FIXED_BY_THE_WEIGHTS = ("model", "loss", "dim")
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
-    """All that shapes a model, besides its text."""
+    """All that shapes the weights, besides the text."""
 
     model: ModelName
     loss: Loss
@@ -27,7 +27,6 @@ class Plan:
     epochs: int
     lr: float
     seed: int
-    chars: bool
     deterministic: bool
     device: Device
 
@@ -49,8 +48,7 @@ class Plan:
         ]
         if self.loss != "negative":
             names.remove("negative")
-        options = [f"--{name.replace('_', '-')} {getattr(self, name)}" for name in names]
-        return " ".join([*options, "--chars" if self.chars else "--no-chars"])
+        return " ".join(f"--{name.replace('_', '-')} {getattr(self, name)}" for name in names)
 
 
 def given_settings(settings: TrainSettings, updated: Recipe | None) -> dict[str, Any]:
@@ -68,7 +66,8 @@ def given_settings(settings: TrainSettings, updated: Recipe | None) -> dict[str,
                 f"{settings.update} has --{name} {stored[name]}, which --update cannot "
                 f"change to {given[name]}. Leave out --{name}."
             )
-    return {name: stored[name] for name in updated.counts.get("given", ())} | given
+    kept = [name for name in updated.counts.get("given", ()) if name in names]
+    return {name: stored[name] for name in kept} | given
 
 
 def make_plan(given: dict[str, Any], tokens: int) -> Plan:
@@ -92,5 +91,4 @@ def _suited_to(tokens: int) -> dict[str, Any]:
         "epochs": round(by_size({1e2: 100, 1e5: 30, 3e6: 12, 3e7: 12, 1e9: 5})),
         "lr": 0.05,
         "seed": 1,
-        "chars": True,
     }

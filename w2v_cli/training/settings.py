@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Literal
 
 from w2v_cli.errors import W2VError
-from w2v_cli.settings import Settings, option
+from w2v_cli.finishing.settings import FinishSettings
+from w2v_cli.settings import option
 
 ModelName = Literal["skipgram", "cbow", "ensemble"]
 Loss = Literal["negative", "softmax", "hierarchical"]
@@ -15,7 +16,7 @@ _BY_SIZE = "Default: chosen from the corpus's size."
 
 
 @dataclass(frozen=True, kw_only=True)
-class TrainSettings(Settings):
+class TrainSettings(FinishSettings):
     model: ModelName | None = option(None, "ensemble trains both. Default: skipgram.")
     loss: Loss | None = option(None, "softmax is exact, and for small corpora. Default: negative.")
     dim: int | None = option(None, "Numbers in a vector. Default: 100.", least=1, most=10_000)
@@ -32,12 +33,6 @@ class TrainSettings(Settings):
     epochs: int | None = option(None, f"Passes over the text. {_BY_SIZE}", least=1, most=1_000_000)
     lr: float | None = option(None, "The first learning rate. Default: 0.05.", above=0, most=1e6)
     seed: int | None = option(None, "For every random choice. Default: 1.", least=0, most=2**63 - 1)
-    chars: bool | None = option(
-        None,
-        "Let words learn from others that share their characters, and give unknown words a "
-        "vector. Default: on.",
-        flag="--chars/--no-chars",
-    )
     deterministic: bool = option(False, "The same bits for the same seed. Trains on one thread.")
     resume: bool = option(False, "Go on from the checkpoint of an interrupted run.")
     update: Path | None = option(None, "A model to go on training with this text.")

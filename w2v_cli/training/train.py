@@ -16,6 +16,7 @@ from w2v_cli.recipe import Recipe, plan_recipe
 from w2v_cli.report import log
 from w2v_cli.stage import up_to_date
 from w2v_cli.tokens.encoding import EncodedCorpus, encode_parts
+from w2v_cli.tokens.vocabulary import Vocabulary
 from w2v_cli.training.backends import (
     LIBRARIES,
     check_can_train,
@@ -29,7 +30,14 @@ from w2v_cli.training.plan import Plan, given_settings, make_plan
 from w2v_cli.training.room import check_room
 from w2v_cli.training.settings import TrainSettings
 from w2v_cli.training.updating import EarlierModel, Update
-from w2v_cli.vectors.model_file import Member, read_model, whole_model, write_model
+from w2v_cli.vectors.model_file import (
+    Member,
+    ModelFile,
+    RareWords,
+    read_model,
+    whole_model,
+    write_model,
+)
 from w2v_cli.workdir import WorkFolder
 
 
@@ -55,6 +63,7 @@ class Trainer:
         updated = self.earlier.recipe if self.earlier else None
         check_can_train(settings, compute, updated)
         self._given = given_settings(settings, updated)
+        self._finishing = settings.for_update_of(updated) if updated else settings
 
     def check_output(self, output: Path, inputs: list[Path]) -> None:
         check_replaceable(output, inputs, model=True)
@@ -112,7 +121,9 @@ class Trainer:
         recipe = replace(recipe, counts=counts)
         members = {name: Member(each.inputs, each.outputs) for name, each in networks.items()}
         threads = threads_for(plan, self._compute)
-        model = finish(members, vocabulary, plan, recipe, draft.parent, threads)
+        model = finish(
+            _unfinished(vocabulary, members, recipe), self._finishing, draft.parent, threads
+        )
         write_model(draft, model, self._folder)
         return recipe, checkpoint.path
 
@@ -134,7 +145,8 @@ class Trainer:
         return corpus, plan
 
     def _planned_recipe(self, plan: Plan, inputs: list[Path]) -> Recipe:
-        recipe = plan_recipe("train", asdict(plan), inputs, LIBRARIES)
+        settings = asdict(plan) | self._finishing.for_recipe()
+        recipe = plan_recipe("train", settings, inputs, LIBRARIES)
         if self.earlier:
             return replace(recipe, inputs=self.earlier.inputs_with(recipe.inputs))
         return recipe
@@ -148,6 +160,13 @@ class Trainer:
             return None
         plan = make_plan(self._given, stored.counts["tokens"])
         return up_to_date(self._planned_recipe(plan, inputs), stored, output)
+
+
+def _unfinished(vocabulary: Vocabulary, members: dict[str, Member], recipe: Recipe) -> ModelFile:
+    words = b"\n".join([*vocabulary.words, b""])
+    rare = RareWords(vocabulary.rare_hashes, vocabulary.rare_counts)
+    first = next(iter(members.values()))
+    return ModelFile(words, first.input, recipe, vocabulary.counts, members, rare)
 
 
 def _rescue(checkpoint: Checkpoint, progress: Progress, error: BaseException | None) -> None:
