@@ -160,7 +160,6 @@ FAULTS = {
     "binary nan": (binary(vectors=np.where(VECTORS == 0, np.nan, VECTORS)), "row 3", "NaN"),
     "pickle": (pickle.dumps({"a": 1}), "pickle"),
     "old pickle": (pickle.dumps(Path("a"), 2), "pickle"),
-    "fasttext": (b"\xba\x16\x4f\x2f\x0c\0\0\0", "fastText", ".vec"),
     "sparse": ("2 900\n的 3:0.5 88:1.5\n是 7:1\n", "sparse"),
     "terabytes": ("90000000000 300\n的 1\n", "90,000,000,000", "terabyte"),
     "tar": (as_tar(TEXT.encode()), "tar archive"),

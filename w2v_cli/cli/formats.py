@@ -41,7 +41,7 @@ def export(
 
 def import_(
     folder: WorkFolder,
-    file: Annotated[Path, typer.Argument(help="word2vec, GloVe, fastText .vec, CSV or TSV.")],
+    file: Annotated[Path, typer.Argument(help="word2vec, GloVe, fastText, CSV or TSV.")],
     output: Output = None,
     limit: Limit = None,
     encoding: Annotated[str | None, typer.Option(help="Of the words. Default: detected.")] = None,

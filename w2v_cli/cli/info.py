@@ -79,6 +79,7 @@ def _read_as(model: "Model", text: str) -> str | None:
 
 def _describe_model(model: "Model", as_json: bool) -> None:
     model.file.verify()  # Checks every byte, which queries have no time for.
+    composes = model.file.composes_unknown_words
     facts = {
         "file": str(model.path),
         "bytes": model.path.stat().st_size,
@@ -86,7 +87,7 @@ def _describe_model(model: "Model", as_json: bool) -> None:
         "dim": model.dim,
         "precision": model.file.vectors.dtype.name,
         "members": list(model.file.members),
-        "composes_unknown_words": model.file.features is not None,
+        "composes_unknown_words": composes,
         "notes_found": model.file.rare is not None,
     }
     if as_json:
@@ -96,7 +97,7 @@ def _describe_model(model: "Model", as_json: bool) -> None:
         ["file", f"{model.path} ({human_bytes(model.path.stat().st_size)})"],
         ["vectors", f"{len(model):,} words by {model.dim}, {facts['precision']}"],
         ["networks", ", ".join(model.file.members) or "none kept: for queries only"],
-        ["unknown words", "composed from their parts" if model.file.features else "refused"],
+        ["unknown words", "composed from their parts" if composes else "refused"],
     ]
     if model.file.members:
         lacking = "not found: rare words, word lists and file names are unknown"

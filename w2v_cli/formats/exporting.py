@@ -12,6 +12,7 @@ from w2v_cli import __version__
 from w2v_cli.arrays import Array, spans
 from w2v_cli.errors import W2VError, import_extra
 from w2v_cli.files import COMPRESSORS, STANDARD_STREAM, AnyPath, compressing, whole_file
+from w2v_cli.formats.fasttext_binary import write_fasttext
 from w2v_cli.formats.format_names import Format, Precision, format_for
 from w2v_cli.recipe import Input, Recipe, write_recipe
 from w2v_cli.report import human_bytes, log, progress
@@ -55,6 +56,8 @@ def export_vectors(
         with whole_file(path, [model.path]) as file, compressing(file, path) as stream:
             if format == "gensim":
                 _write_gensim(stream, model, size)
+            elif format == "fasttext":
+                write_fasttext(stream, model, size)
             elif format == "npz":
                 _write_npz(stream, model, size)
             else:

@@ -5,13 +5,14 @@ from typing import Literal
 
 from w2v_cli.files import COMPRESSORS
 
-Format = Literal["text", "binary", "glove", "gensim", "npz", "projector", "w2v"]
+Format = Literal["text", "binary", "glove", "fasttext", "gensim", "npz", "projector", "w2v"]
 Precision = Literal["float16", "int8"]
 
 SUFFIXES: dict[Format, str] = {
     "text": ".txt",
     "glove": ".glove.txt",
     "binary": ".bin",
+    "fasttext": ".fasttext.bin",
     "gensim": ".kv",
     "npz": ".npz",
     "projector": ".tsv",

@@ -10,7 +10,7 @@ from w2v_cli.errors import W2VError
 
 MOST_DIMENSIONS = 65_536
 MOST_BYTES = 10**12
-FORMS = "w2v imports word2vec text and binary files, GloVe and fastText .vec files, CSV and TSV."
+FORMS = "w2v imports word2vec text and binary files, GloVe, fastText .vec and .bin, CSV and TSV."
 
 _HEADER = re.compile(rb"\s*(\d{1,30})[ \t]+(\d{1,30})[ \t]*\r?(?:\n|\Z)")
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
@@ -22,7 +22,6 @@ _REFUSED = {
         "a pickle, which can run code when opened, so w2v never opens one. If it is a gensim "
         "model that you trust, load it in gensim and import what `save_word2vec_format` writes."
     ),
-    rb"\xba\x16\x4f\x2f": "a fastText .bin model. Import its .vec file instead.",
     rb"PK\x03\x04": "a zip archive. Unpack it, and import the vector file inside.",
     rb".{257}ustar(\x00|  \x00)": "a tar archive. Unpack it, and import the vector file inside.",
     rb"\x93NUMPY": f"a numpy array, which holds no words. {FORMS}",

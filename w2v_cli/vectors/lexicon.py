@@ -129,15 +129,20 @@ class Lexicon:
         return absence._replace(suggestions=self._near_spellings(self._normal(absence.word)))
 
     def composed(self, word: str) -> Composition | None:
-        """A vector from the known words in `word`, or failing that from its characters."""
-        if self._file.features is None:
+        """A vector from the known words in `word`, or failing that from its characters.
+
+        A fastText model always uses its n-grams, and so gives the vector that fastText would.
+        """
+        ngrams = self._file.ngrams
+        if self._file.features is None and ngrams is None:
             return None
         normal = self._normal(word)
-        if (
-            not _COMPOSABLE.fullmatch(normal)
-            or self._rules.is_stopword(normal)
-            or len(split_at_signs(normal, self._knows)) > 1
-        ):
+        if self._rules.is_stopword(normal) or len(split_at_signs(normal, self._knows)) > 1:
+            return None
+        if ngrams:
+            vector = ngrams.vector_for(normal if self._is_segmented else word) if word else None
+            return None if vector is None else Composition(vector)
+        if not _COMPOSABLE.fullmatch(normal):
             return None
         if from_words := self._from_words(normal):
             return from_words
@@ -184,8 +189,12 @@ class Lexicon:
 
     def _loses_symbols(self, word: str, parts: list[str]) -> bool:
         """Whether our segmenter made the corpus, and would have left only `net` of `.net`."""
-        segmented = self._file.recipe.find("segment") is not None
-        return segmented and bool(parts) and _count_symbols(parts[0]) < _count_symbols(word)
+        loses = bool(parts) and _count_symbols(parts[0]) < _count_symbols(word)
+        return loses and self._is_segmented
+
+    @property
+    def _is_segmented(self) -> bool:
+        return self._file.recipe.find("segment") is not None
 
     @cached_property
     def _rules(self) -> "CorpusRules":

@@ -20,6 +20,7 @@ from w2v_cli.recipe import Recipe
 from w2v_cli.report import log
 from w2v_cli.vectors.array_file import damaged as damaged
 from w2v_cli.vectors.array_file import read_arrays, write_arrays
+from w2v_cli.vectors.hashed_ngrams import NgramTable
 from w2v_cli.workdir import WorkFolder, folders_near
 
 
@@ -64,8 +65,14 @@ class ModelFile:
     """What each row of int8 vectors is multiplied by."""
     norms: Array | None = None
     """The length of each stored row. Filled on reading; writing works them out afresh."""
+    ngrams: NgramTable | None = None
+    """fastText's subwords. They take the place of `features`."""
     verify: Callable[[], None] = field(default=lambda: None, compare=False, repr=False)
     """Raises `damaged` unless every array, as it was read, matches its stored checksum."""
+
+    @property
+    def composes_unknown_words(self) -> bool:
+        return bool(self.features or self.ngrams)
 
     @property
     def knows_rare_words(self) -> bool:
@@ -194,6 +201,13 @@ def _arrays_of(model: ModelFile) -> dict[str, Array]:
     if model.features:
         arrays["features.names"] = np.frombuffer(model.features.names, np.uint8)
         arrays["features.vectors"] = model.features.vectors
+    if ngrams := model.ngrams:
+        arrays |= {
+            "ngrams.hashing": np.array([ngrams.shortest, ngrams.longest, ngrams.buckets], np.int64),
+            "ngrams.stored": ngrams.stored,
+            "ngrams.vectors": ngrams.vectors,
+            "ngrams.transform": ngrams.transform,
+        }
     return {name: array for name, array in arrays.items() if array is not None}
 
 
@@ -208,15 +222,18 @@ def _model_of(arrays: dict[str, Array], recipe: Recipe) -> ModelFile:
         for name in ("skipgram", "cbow")
         if f"{name}.input" in arrays
     }
-    rare = features = None
+    rare = features = ngrams = None
     if "rare.hashes" in arrays:
         rare = RareWords(arrays["rare.hashes"], arrays["rare.counts"])
     if "features.names" in arrays:
         features = Features(arrays["features.names"].tobytes(), arrays["features.vectors"])
+    if "ngrams.hashing" in arrays:
+        shortest, longest, buckets = arrays["ngrams.hashing"].tolist()
+        rows = arrays["ngrams.stored"], arrays["ngrams.vectors"], arrays.get("ngrams.transform")
+        ngrams = NgramTable(shortest, longest, buckets, *rows)
     words, counts, scales = arrays["words"].tobytes(), arrays.get("counts"), arrays.get("scales")
-    return ModelFile(
-        words, arrays["vectors"], recipe, counts, members, rare, features, scales, arrays["norms"]
-    )
+    vectors, norms = arrays["vectors"], arrays["norms"]
+    return ModelFile(words, vectors, recipe, counts, members, rare, features, scales, norms, ngrams)
 
 
 def _checked(model: ModelFile) -> ModelFile:
@@ -231,6 +248,9 @@ def _checked(model: ModelFile) -> ModelFile:
         shapes.append((model.rare.counts, model.rare.hashes.shape))
     if model.features:
         shapes.append((model.features.vectors, (_count_lines(model.features.names), dim)))
+    if ngrams := model.ngrams:
+        width = dim if ngrams.transform is None else len(ngrams.transform)
+        shapes += [(ngrams.vectors, (len(ngrams.stored), width)), (ngrams.transform, (width, dim))]
     if not size * dim or any(array is not None and array.shape != shape for array, shape in shapes):
         raise ValueError
     return model
