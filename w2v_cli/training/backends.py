@@ -10,6 +10,7 @@ from w2v_cli.tokens.parts import Part
 from w2v_cli.training.cpu import CpuEngine
 from w2v_cli.training.engine import Engine, Lesson
 from w2v_cli.training.gpu.requirements import check_gpu, check_options
+from w2v_cli.training.methods import DEFAULT_MODEL, check_takes
 from w2v_cli.training.network import Network
 from w2v_cli.training.plan import Plan, given_settings
 from w2v_cli.training.settings import TrainSettings
@@ -22,6 +23,12 @@ def check_can_train(
 ) -> None:
     """Refuse the settings that cannot work here, whatever the text."""
     given = given_settings(settings, updated)
+    asked = {
+        "--update": settings.update,
+        "--ray": compute.ray,
+        "--device cuda": settings.device == "cuda",
+    }
+    check_takes(given.get("model", DEFAULT_MODEL), given, filter(asked.get, asked))
     if compute.ray is None and settings.shards:
         raise W2VError("--shards is for a cluster. Add --ray ADDRESS or --ray local.")
     if compute.ray is None and settings.device == "cuda":

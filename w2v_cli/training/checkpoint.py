@@ -139,8 +139,7 @@ class Checkpoint:
         """In blocks and without padding: reading copies little, and any processor can go on."""
         entries = {}
         for member, network in self._networks.items():
-            for name, padded in vars(network).items():
-                matrix = padded[:, : self._work["dim"]]
+            for name, matrix in network.state(self._work["dim"]).items():
                 for block in row_blocks(matrix, _NUMBERS_PER_ENTRY):
                     entries[f"{member}.{name}.{block.start}"] = matrix[block]
         return entries

@@ -25,6 +25,10 @@ class Network:
             rows[:] = (generator.random(rows.shape, np.float32) - 0.5) * (2 / plan.dim)
         return network
 
+    def state(self, dim: int) -> dict[str, Array]:
+        """All that a checkpoint holds, as views without padding."""
+        return {"inputs": self.inputs[:, :dim], "outputs": self.outputs[:, :dim]}
+
     def without_padding(self, dim: int) -> "Network":
         """Squeezes the padding out in place, which is the end of this network."""
         return Network(_unpadded(self.inputs, dim), _unpadded(self.outputs, dim))

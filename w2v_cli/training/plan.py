@@ -1,13 +1,13 @@
 """Every setting decided: the user's, then an updated model's, then those that suit the corpus."""
 
-import math
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, fields
 from typing import Any
 
 import numpy as np
 
 from w2v_cli.errors import W2VError
 from w2v_cli.recipe import Recipe
+from w2v_cli.training.methods import DEFAULT_MODEL, METHODS, Method, flag_for
 from w2v_cli.training.settings import Device, Loss, ModelName, TrainSettings
 
 _FIXED_BY_THE_WEIGHTS = ("model", "loss", "dim")
@@ -15,14 +15,14 @@ _FIXED_BY_THE_WEIGHTS = ("model", "loss", "dim")
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
-    """All that shapes the weights, besides the text."""
+    """All that shapes the weights, besides the text. Defaults stand in for what a method lacks."""
 
     model: ModelName
-    loss: Loss
+    loss: Loss = "negative"
     dim: int
     window: int
-    negative: int
-    sample: float
+    negative: int = 0
+    sample: float = 0
     min_count: int
     epochs: int
     lr: float
@@ -34,21 +34,20 @@ class Plan:
     def members(self) -> tuple[str, ...]:
         return ("skipgram", "cbow") if self.model == "ensemble" else (self.model,)
 
+    @property
+    def method(self) -> Method:
+        return METHODS[self.model]
+
+    def settings(self) -> dict[str, Any]:
+        """Those that the method takes, as recipes and checkpoints hold them."""
+        return {name: value for name, value in asdict(self).items() if name in self.method.options}
+
     def describe(self) -> str:
-        names = [
-            "model",
-            "loss",
-            "dim",
-            "window",
-            "negative",
-            "sample",
-            "min_count",
-            "epochs",
-            "lr",
-        ]
+        unsaid = {"seed", "deterministic", "device"}
         if self.loss != "negative":
-            names.remove("negative")
-        return " ".join(f"--{name.replace('_', '-')} {getattr(self, name)}" for name in names)
+            unsaid.add("negative")
+        said = {name: value for name, value in self.settings().items() if name not in unsaid}
+        return " ".join(f"{flag_for(name)} {value}" for name, value in said.items())
 
 
 def given_settings(settings: TrainSettings, updated: Recipe | None) -> dict[str, Any]:
@@ -59,9 +58,9 @@ def given_settings(settings: TrainSettings, updated: Recipe | None) -> dict[str,
     given = {name: np.asarray(value).item() for name, value in given.items()}
     if updated is None:
         return given
-    stored = _suited_to(updated.counts["tokens"]) | updated.settings
+    stored = _defaults(updated.settings, updated.counts["tokens"]) | updated.settings
     for name in _FIXED_BY_THE_WEIGHTS:
-        if given.setdefault(name, stored[name]) != stored[name]:
+        if name in stored and given.setdefault(name, stored[name]) != stored[name]:
             raise W2VError(
                 f"{settings.update} has --{name} {stored[name]}, which --update cannot "
                 f"change to {given[name]}. Leave out --{name}."
@@ -71,24 +70,9 @@ def given_settings(settings: TrainSettings, updated: Recipe | None) -> dict[str,
 
 
 def make_plan(given: dict[str, Any], tokens: int) -> Plan:
-    return Plan(**_suited_to(max(tokens, 1)) | given)
+    return Plan(**_defaults(given, tokens) | given)
 
 
-def _suited_to(tokens: int) -> dict[str, Any]:
-    def by_size(table: dict[float, float]) -> float:
-        """Between the sizes in the table, a straight line on logarithmic axes."""
-        sizes, values = np.log(list(table)), np.log(list(table.values()))
-        return math.exp(np.interp(math.log(tokens), sizes, values))
-
-    return {
-        "model": "skipgram",
-        "loss": "negative",
-        "dim": 100,
-        "window": 5,
-        "negative": 10,
-        "sample": float(f"{by_size({1e2: 0.1, 3e6: 2e-4, 3e7: 7e-5, 1e9: 1e-5}):.0e}"),
-        "min_count": round(by_size({1e4: 1, 1e6: 5, 2e8: 5, 1e9: 10})),
-        "epochs": round(by_size({1e2: 100, 1e5: 30, 3e6: 12, 3e7: 12, 1e9: 5})),
-        "lr": 0.05,
-        "seed": 1,
-    }
+def _defaults(given: dict[str, Any], tokens: int) -> dict[str, Any]:
+    model = given.get("model", DEFAULT_MODEL)
+    return {"model": model, **METHODS[model].defaults(tokens)}

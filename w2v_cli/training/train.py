@@ -3,7 +3,7 @@
 import time
 import traceback
 from contextlib import ExitStack
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -24,8 +24,7 @@ from w2v_cli.training.backends import (
     threads_for,
 )
 from w2v_cli.training.checkpoint import Checkpoint, Progress, checkpoints_of
-from w2v_cli.training.fitting import fit
-from w2v_cli.training.network import Network
+from w2v_cli.training.fitting import fit, fresh_networks
 from w2v_cli.training.plan import Plan, given_settings, make_plan
 from w2v_cli.training.room import check_room
 from w2v_cli.training.settings import TrainSettings
@@ -95,11 +94,11 @@ class Trainer:
         corpus, plan = self._encode(inputs, draft.parent)
         vocabulary, recipe = corpus.vocabulary, self._planned_recipe(plan, inputs)
         update = Update(earlier, corpus, plan) if earlier else None
-        networks = {member: Network.fresh(len(vocabulary.words), plan) for member in plan.members}
+        networks = fresh_networks(vocabulary, plan)
         if update:
             update.start(networks)
         work = {"corpus": corpus.digest(), "update": earlier and earlier.source.digest}
-        checkpoint = Checkpoint(output, asdict(plan) | work, networks)
+        checkpoint = Checkpoint(output, plan.settings() | work, networks)
         progress = checkpoint.start(settings.resume)
 
         noise = update.noise_weights() if update else None
@@ -145,7 +144,7 @@ class Trainer:
         return corpus, plan
 
     def _planned_recipe(self, plan: Plan, inputs: list[Path]) -> Recipe:
-        settings = asdict(plan) | self._finishing.for_recipe()
+        settings = plan.settings() | self._finishing.for_recipe()
         recipe = plan_recipe("train", settings, inputs, LIBRARIES)
         if self.earlier:
             return replace(recipe, inputs=self.earlier.inputs_with(recipe.inputs))

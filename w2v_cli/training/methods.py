@@ -1,0 +1,78 @@
+"""The training methods: which options each one takes, and their defaults for a corpus's size."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from w2v_cli.errors import W2VError
+
+DEFAULT_MODEL = "skipgram"
+_OPTIONS_OF_ALL = ("model", "deterministic", "device")
+
+
+@dataclass(frozen=True)
+class Method:
+    name: str
+    defaults: Callable[[int], dict[str, Any]]
+    """For a corpus of so many tokens. It has a key for each option that the method takes."""
+    abilities: tuple[str, ...] = ()
+    """Which of --update, --ray and --device cuda it works with."""
+
+    @property
+    def options(self) -> tuple[str, ...]:
+        return *_OPTIONS_OF_ALL, *self.defaults(1)
+
+
+def _word2vec_defaults(tokens: int) -> dict[str, Any]:
+    sample = _by_size(tokens, {1e2: 0.1, 3e6: 2e-4, 3e7: 7e-5, 1e9: 1e-5})
+    return {
+        "loss": "negative",
+        "dim": 100,
+        "window": 5,
+        "negative": 10,
+        "sample": float(f"{sample:.0e}"),
+        "min_count": round(_by_size(tokens, {1e4: 1, 1e6: 5, 2e8: 5, 1e9: 10})),
+        "epochs": round(_by_size(tokens, {1e2: 100, 1e5: 30, 3e6: 12, 3e7: 12, 1e9: 5})),
+        "lr": 0.05,
+        "seed": 1,
+    }
+
+
+WORD2VEC = Method("word2vec", _word2vec_defaults, ("--update", "--ray", "--device cuda"))
+
+METHODS = {
+    "skipgram": WORD2VEC,
+    "cbow": WORD2VEC,
+    "ensemble": WORD2VEC,
+}
+"""By the value of --model."""
+
+
+def check_takes(model: str, options: Iterable[str], abilities: Iterable[str]) -> None:
+    """Refuses the first of these that the model's method lacks."""
+    method = METHODS[model]
+    for name in options:
+        if name not in method.options:
+            takers = [other for other in METHODS if name in METHODS[other].options]
+            raise _lacking(model, flag_for(name), takers)
+    for flag in abilities:
+        if flag not in method.abilities:
+            takers = [other for other in METHODS if flag in METHODS[other].abilities]
+            raise _lacking(model, flag, takers)
+
+
+def flag_for(option: str) -> str:
+    return "--" + option.replace("_", "-")
+
+
+def _lacking(model: str, flag: str, takers: list[str]) -> W2VError:
+    return W2VError(f"--model {model} does not take {flag}, which is for {', '.join(takers)}.")
+
+
+def _by_size(tokens: int, table: dict[float, float]) -> float:
+    """Between the sizes in the table, a straight line on logarithmic axes."""
+    sizes, values = np.log(list(table)), np.log(list(table.values()))
+    return math.exp(np.interp(math.log(max(tokens, 1)), sizes, values))
