@@ -1,7 +1,7 @@
 """What the text stages share: blocks in, text out, in order, on every core, with a recipe."""
 
 from collections import Counter
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -19,6 +19,8 @@ Block = TypeVar("Block")
 class Piece(NamedTuple):
     text: bytes
     counts: Counter[str]
+    documents: Sequence[Any] = ()
+    """Those that the text holds, for whoever listens to the stage."""
 
 
 class Stage(Protocol[Block]):
@@ -88,11 +90,13 @@ def run_stage(
     reuse: bool = False,
     inputs_apart: bool = True,
     prepare: Callable[[Path | None], Stage[Any]] | None = None,
+    listen: Callable[[Piece], None] = lambda piece: None,
 ) -> Recipe:
     """With `reuse`, an output that is up to date is left as it is.
 
     `inputs_apart` says that the blocks of an input do not depend on the inputs before it.
     `prepare` gives the stage to run, once there is work to do. It may use the folder that it gets.
+    `listen` hears of each piece in order, and may add to its counts.
     """
     inputs = WholeFiles(inputs) if isinstance(inputs, list) else inputs
     recipe = plan_recipe(stage.name, stage.recipe_settings(), [], stage.libraries)
@@ -104,9 +108,10 @@ def run_stage(
         scratch = Path(file.name).parent if inputs_apart and output != STANDARD_STREAM else None
         stage = prepare(scratch) if prepare else stage
         with closing(_pieces(stage, inputs, compute, scratch)) as pieces:
-            for text, its_counts in pieces:
-                stream.write(text)
-                counts.update(its_counts)
+            for piece in pieces:
+                listen(piece)
+                stream.write(piece.text)
+                counts.update(piece.counts)
         inputs.check_unchanged()
         recipe = replace(recipe, counts=stage.summarise(counts))
     write_recipe(output, recipe)
@@ -122,7 +127,7 @@ def up_to_date(planned: Recipe, earlier: Recipe | None, output: Path) -> Recipe 
 
 def _pieces(
     stage: Stage[Any], inputs: Inputs, compute: Compute, scratch: Path | None
-) -> Generator[tuple[bytes, Counter[str]]]:
+) -> Generator[Piece]:
     if compute.ray is None:
         with closing(_blocks(stage, inputs, compute.cores)) as blocks:
             yield from ordered_map(stage.transform, blocks, compute.cores)

@@ -48,7 +48,8 @@ def test_files_as_people_save_them(w2v, form):
     Path("我的 语料.txt").write_bytes(SAVED[form])
     outcome = w2v("segment", "我的 语料.txt", "--json")
     assert tokens() == TOKENS
-    assert outcome.json["counts"] == {"lines": 2, "tokens": 10, "stopwords": 3, "too_long": 0}
+    counts = {"documents": 1, "lines": 2, "tokens": 10, "stopwords": 3, "too_long": 0}
+    assert outcome.json["counts"] == counts
     assert "removed 3 stopwords" in outcome.err
 
 

@@ -111,7 +111,7 @@ def with_odd_words(request):
 
 @given(st.text(st.characters(codec="utf-8") | st.sampled_from("的學院股著 \n\x01\ue000ａabcs*'-.")))
 def test_output_is_lines_of_tokens_and_counts_them(with_odd_words, text):
-    output, counts = with_odd_words.piece(text)
+    output, counts, _ = with_odd_words.piece(text)
     lines = output.decode().splitlines()
     assert all(line and line.split(" ") == line.split() for line in lines)
     assert (counts["lines"], counts["tokens"]) == (len(lines), len(output.split()))

@@ -33,8 +33,8 @@ def pieces_by_file(
     check_storage(cluster, files, scratch)
     results = cluster_map(partial(_transform_file, stage, inputs, scratch), files, cluster)
     with progress(stage.name, bytes_on_disk(files), "B") as bar:
-        for path, (written, counts) in zip(files, results, strict=True):
-            yield Piece(b"", counts)
+        for path, (written, summary) in zip(files, results, strict=True):
+            yield summary
             with written.open("rb") as stream:
                 while text := stream.read(BLOCK_BYTES):
                     yield Piece(text, Counter())
@@ -44,11 +44,13 @@ def pieces_by_file(
 
 def _transform_file(
     stage: Stage[Any], inputs: Inputs, scratch: Path, path: Path
-) -> tuple[Path, Counter[str]]:
+) -> tuple[Path, Piece]:
     # A worker that was given up for dead may still be writing, so each try has its own file.
     written, total = scratch / secrets.token_hex(8), Counter[str]()
+    documents: list[Any] = []
     with written.open("wb") as stream:
-        for text, counts in map(stage.transform, stage.blocks(inputs.read([path]))):
-            stream.write(text)
-            total.update(counts)
-    return written, total
+        for piece in map(stage.transform, stage.blocks(inputs.read([path]))):
+            stream.write(piece.text)
+            total.update(piece.counts)
+            documents += piece.documents
+    return written, Piece(b"", total, documents)

@@ -1,7 +1,7 @@
 """The one reader of documents. It looks at every input first, and then streams their text."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,6 +14,7 @@ from w2v_cli.corpus.columns import (
     prose_in,
     text_columns,
 )
+from w2v_cli.corpus.grouping import BY_FOLDER, folder_groups, group_column, group_of
 from w2v_cli.corpus.kinds import (
     Kind,
     binary_kind,
@@ -76,6 +77,8 @@ class Batch(NamedTuple):
     are_rows: bool
     made_by: str | None = None
     """The stage that wrote the file, if w2v did."""
+    groups: Sequence[str] = ()
+    """With `by`, each text's."""
 
 
 class Layout(NamedTuple):
@@ -89,13 +92,20 @@ class Layout(NamedTuple):
 class Corpus:
     """The documents in files, folders and archives. `survey` comes before `read`.
 
-    Folders are read without the files and folders in `leave_out`.
+    Folders are read without the files and folders in `leave_out`. `by` is a column, or "folder".
     """
 
     def __init__(
-        self, inputs: list[Path], settings: ReadSettings, leave_out: Sequence[Path] = ()
+        self,
+        inputs: list[Path],
+        settings: ReadSettings,
+        leave_out: Sequence[Path] = (),
+        by: str | None = None,
     ) -> None:
-        self.named, self.settings = inputs, settings
+        self.named, self.settings, self.by = inputs, settings, by
+        self.folders: dict[str, str] = {}
+        """Each file's group, if that is its folder."""
+        self._by_column = None if by == BY_FOLDER else by
         self.files: list[Path] = []
         self.recipes: dict[Path, Recipe] = {}
         """Of the files that w2v wrote."""
@@ -166,6 +176,8 @@ class Corpus:
             raise W2VError(faults[0])
         if self.settings.column and all(one.kind == "text" for one in self._layouts.values()):
             raise W2VError(f"{self.name} holds no table with that column. Leave out --column.")
+        if self.by == BY_FOLDER:
+            self.folders = folder_groups(self._layouts)
         return notes
 
     def read(
@@ -179,18 +191,22 @@ class Corpus:
             made_by = self.recipes[path].stage if path in self.recipes else None
             if (content := self._held.get(path)) is not None:
                 advance(len(content))
-                yield Batch(str(path), [1], [content.decode()], False, made_by)
+                whole = Batch(str(path), [1], [content.decode()], False, made_by)
+                yield from self._in_folder(name_of(path), [whole])
                 continue
             with self._open(path, threads, advance) as outermost:
                 for source, _ in Unpacker(outermost).files():
                     if not (layout := self._layouts.get(source.name)):
                         continue
                     if layout.kind == "text":
-                        yield from _stretches(source, layout.encoding, size, made_by)
+                        batches = _stretches(source, layout.encoding, size, made_by)
+                        yield from self._in_folder(source.name, batches)
                     else:
                         with self._text_tables(source, layout, Notes()) as tables:
                             for table, columns in tables:
-                                yield from _row_batches(table, columns, layout, size, rows)
+                                by = self._group_column(table, columns)
+                                batches = _row_batches(table, columns, by, layout, size, rows)
+                                yield from self._in_folder(source.name, batches)
                     if source.undecodable:
                         undecodable += source.undecodable
                         places.append((source.name, source.first_undecodable_line))
@@ -198,6 +214,16 @@ class Corpus:
         if rows["empty"]:
             say = log.warning if 2 * rows["empty"] > rows["all"] else log.info
             say(f"{rows['empty']:,} of {rows['all']:,} rows have no text.")
+
+    def _in_folder(self, file: str, batches: Iterable[Batch]) -> Iterable[Batch]:
+        if not self.folders:
+            return batches
+        return (one._replace(groups=[self.folders[file]] * len(one.texts)) for one in batches)
+
+    def _group_column(self, table: Table, text_columns: tuple[str, ...]) -> str | None:
+        if self._by_column is None:
+            return None
+        return group_column(table, self._by_column, text_columns)
 
     @contextmanager
     def _open(self, path: Path, threads: int, advance: Callable[[int], Any]) -> Iterator[Source]:
@@ -251,6 +277,13 @@ class Corpus:
                     for table, columns in tables
                     for row in table.sample
                 )
+                for table, columns in tables:
+                    self._group_column(table, columns)
+        elif self._by_column is not None:
+            raise W2VError(
+                f"{source.name} is no table, so it has no column {self._by_column}. "
+                "To make a group of each subfolder, give --by folder."
+            )
         self._layouts[source.name] = layout
         notes.files += 1
         if len(self.samples) < _MOST_SAMPLES:
@@ -340,18 +373,24 @@ def _stretches(source: Source, encoding: str, size: int, made_by: str | None) ->
 
 
 def _row_batches(
-    table: Table, columns: tuple[str, ...], layout: Layout, size: int, rows: Counter[str]
+    table: Table,
+    columns: tuple[str, ...],
+    by: str | None,
+    layout: Layout,
+    size: int,
+    rows: Counter[str],
 ) -> Iterator[Batch]:
     """Every row has a text, if only an empty one. `rows` counts them."""
     first, *others = columns
     is_delimited = layout.kind == "delimited"
     places: list[int] = []
     texts: list[str] = []
+    groups: list[str] = []
     room = size // 3
 
     def batch() -> Batch:
         rows.update(all=len(texts), empty=texts.count(""))
-        return Batch(table.name, places, texts, True)
+        return Batch(table.name, places, texts, True, groups=groups)
 
     for number, row in table.rows:
         if first in row:
@@ -366,10 +405,12 @@ def _row_batches(
             text = _with_surplus(text, table, columns, number, layout.delimiter, row[SURPLUS])
         places.append(number)
         texts.append(text)
+        if by is not None:
+            groups.append(group_of(row, by))
         room -= len(text) + 1
         if room <= 0:
             yield batch()
-            places, texts, room = [], [], size // 3
+            places, texts, groups, room = [], [], [], size // 3
     if texts:
         yield batch()
 

@@ -5,10 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import accumulate, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from w2v_cli.corpus.documents import BATCH_BYTES, Batch
+import xxhash
+
+from w2v_cli.corpus.documents import BATCH_BYTES, Batch, Corpus
 from w2v_cli.errors import W2VError
 from w2v_cli.files import STANDARD_STREAM, check_replaceable
 from w2v_cli.parallel import Compute
@@ -26,6 +29,7 @@ from w2v_cli.text.model_phrases import ModelPhrases
 from w2v_cli.text.rules import MAX_TOKEN_BYTES, Rules
 from w2v_cli.text.settings import SIMPLIFY, SegmentSettings
 from w2v_cli.text.tokeniser import Tokeniser
+from w2v_cli.tokens.document_index import Documents, IndexWriter, lacks_index
 
 if TYPE_CHECKING:
     from w2v_cli.vectors.model_file import ModelFile
@@ -45,14 +49,16 @@ def segment(
     reuse: bool = False,
     like: "ModelFile | None" = None,
     leave_out: Sequence[Path] = (),
+    by: str | None = None,
 ) -> Recipe:
     """`like` is a model, whose corpus this text is then cut like.
 
-    Folders are read without the files and folders in `leave_out`.
+    Folders are read without the files and folders in `leave_out`. With `by`, the index that is
+    written beside the output has each document's group.
     """
     if output != STANDARD_STREAM:
         check_replaceable(output, settings.word_lists)
-    corpus = RereadCorpus(inputs, settings, [output, *settings.word_lists, *leave_out])
+    corpus = RereadCorpus(inputs, settings, [output, *settings.word_lists, *leave_out], by)
     if like and (earlier := like.recipe.find("segment")):
         rules = _inherited(Rules.from_recipe(earlier), settings)
     else:
@@ -63,7 +69,10 @@ def segment(
     samples = {name: cleaned(sample) for name, sample in corpus.samples.items()}
     check_language(samples, rules.lang, is_assumed=not (settings.lang or (like and earlier)))
     phrases = ModelPhrases.of(like.recipe, like.words) if like else None
-    stage = SegmentStage(rules, settings, corpus.name, watched_lists(lists), phrases)
+    stage = SegmentStage(
+        rules, settings, corpus.name, watched_lists(lists), phrases, _grouping(corpus)
+    )
+    index = IndexWriter()
 
     def prepare(scratch: Path | None) -> SegmentStage:
         learns = rules.new_words and not like
@@ -71,8 +80,26 @@ def segment(
         check_lists(lists, lambda entries: Tokeniser(final).tokens_of_each(entries))
         return replace(stage, rules=final)
 
+    def listen(piece: Piece) -> None:
+        before = len(index)
+        for documents in piece.documents:
+            index.add(documents)
+        piece.counts["documents"] = len(index) - before
+
     # What a model has learnt is in no setting, so no earlier output can be told to be up to date.
-    return run_stage(stage, corpus, output, compute, reuse and not like, prepare=prepare)
+    reuse = reuse and not like and not lacks_index(output)
+    recipe = run_stage(stage, corpus, output, compute, reuse, prepare=prepare, listen=listen)
+    if index and output != STANDARD_STREAM:
+        index.write(output)
+    return recipe
+
+
+def _grouping(corpus: Corpus) -> dict[str, Any]:
+    """For the recipe. The inputs' digests would not show that a file has moved to another group."""
+    if corpus.by is None:
+        return {}
+    folders = xxhash.xxh3_128_hexdigest(ascii(list(corpus.folders.values())).encode())
+    return {"by": corpus.by} | ({"folders": folders} if corpus.folders else {})
 
 
 def _rules_for(recipes: list[Recipe], settings: SegmentSettings, may_learn: bool) -> Rules:
@@ -129,6 +156,7 @@ class SegmentStage:
     """Each process drops a list from here once it has met an entry in the text."""
     phrases: ModelPhrases | None = None
     """Those of the model whose rules these are, if they are a model's."""
+    grouping: dict[str, Any] = field(default_factory=dict)
     name = "segment"
 
     @property
@@ -142,7 +170,7 @@ class SegmentStage:
 
     def recipe_settings(self) -> dict[str, Any]:
         settings = self.settings
-        reading = {"encoding": settings.encoding, "column": settings.column}
+        reading = {"encoding": settings.encoding, "column": settings.column} | self.grouping
         return self.rules.as_settings() | reading | ({"from_model": True} if self.phrases else {})
 
     def blocks(self, batches: Iterable[Batch]) -> Iterator[Block]:
@@ -151,14 +179,18 @@ class SegmentStage:
 
     def text_of(self, batches: list[Batch]) -> str:
         """Clean, converted and normalised lines."""
-        text = lines_of(batches, self.rules.raw)
-        if batches[0].made_by != "convert" and not self.settings.no_convert:
+        return self._normalised(lines_of(batches, self.rules.raw), batches[0].made_by)
+
+    def _normalised(self, text: str, made_by: str | None) -> str:
+        if made_by != "convert" and not self.settings.no_convert:
             text = self.rules.convert(text)
         return normalise(text)
 
     def transform(self, block: Block) -> Piece:
-        text = self.text_of(block.batches)
-        piece = self._tokeniser.piece(text)
+        texts = [lines_of([batch], self.rules.raw) for batch in block.batches]
+        text = self._normalised("".join(texts), block.batches[0].made_by)
+        piece = self._tokeniser.piece(text, _document_starts(block.batches, texts))
+        piece = piece._replace(documents=_documents(block.batches, iter(piece.documents)))
         if self.phrases:
             joined = self.phrases.join(piece.text.decode()).encode()
             piece.counts["tokens"] -= piece.text.count(b" ") - joined.count(b" ")
@@ -190,9 +222,27 @@ class SegmentStage:
                 report_unmatched(name, entries)
         words = [key[5:] for key, _ in counts.most_common() if key.startswith("word:")]
         log.info("segment: commonest words: %s", printable(" ".join(words[:_COMMONEST_SHOWN])))
-        totals = {key: counts[key] for key in ("lines", "tokens", "stopwords", "too_long")}
+        kept = "documents", "lines", "tokens", "stopwords", "too_long"
+        totals = {key: counts[key] for key in kept}
         pairs = {"pairs": self.phrases.pairs} if self.phrases and self.phrases.pairs else {}
         return totals | self.rules.findings() | pairs
+
+
+def _document_starts(batches: list[Batch], texts: list[str]) -> list[int]:
+    """The first line of each row and each stretch of a file, given each batch's lines."""
+    lengths: list[int] = []
+    for batch, text in zip(batches, texts, strict=True):
+        lengths += [1] * len(batch.texts) if batch.are_rows else [text.count("\n")]
+    return [0, *accumulate(lengths[:-1])]
+
+
+def _documents(batches: list[Batch], lines: Iterator[int]) -> list[Documents]:
+    return [
+        Documents(
+            None if one.are_rows else one.file, list(islice(lines, len(one.texts))), one.groups
+        )
+        for one in batches
+    ]
 
 
 def _commonest(tokens: bytes, step: int) -> dict[str, int]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import Any, Protocol
 
 from w2v_cli.stage import Piece
@@ -78,13 +79,18 @@ class Tokeniser:
         lines = as_lines(texts if self.rules.raw else map(cleaned, texts))
         return self.tokens_of_each(lines.split("\n")[:-1])
 
-    def piece(self, text: str) -> Piece:
-        """Converted and normalised text to lines of tokens, without the lines that have none."""
+    def piece(self, text: str, starts: Sequence[int] = ()) -> Piece:
+        """Converted and normalised text to lines of tokens, without the lines that have none.
+
+        Given the line at which each document `starts`, its `documents` are the lines left of each.
+        """
         output, counts = self._cut(text)
-        lines = list(filter(None, map(bytes.strip, output.split(b"\n"))))
+        every = list(map(bytes.strip, output.split(b"\n")))
+        lines = list(filter(None, every))
         output = b"\n".join([*lines, b""])
         counts.update(lines=len(lines), tokens=len(lines) + output.count(b" "))
-        return Piece(output, counts)
+        bounds = pairwise([*starts, len(every)])
+        return Piece(output, counts, [b - a - every[a:b].count(b"") for a, b in bounds])
 
     def _normalised(self, text: str) -> str:
         return normalise(self.rules.convert(text))

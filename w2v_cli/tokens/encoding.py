@@ -1,8 +1,10 @@
 """Token files to a vocabulary and one memory-mapped stream of ids."""
 
+from array import array
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 
@@ -14,7 +16,7 @@ from w2v_cli.tokens.parts import Part, write_parts
 from w2v_cli.tokens.scanning import LINE_END, renumber
 from w2v_cli.tokens.vocabulary import Vocabulary, WordIndex, merge_parts
 
-__all__ = ["LINE_END", "EncodedCorpus", "encode_files", "encode_parts", "read_parts"]
+__all__ = ["LINE_END", "EncodedCorpus", "IdWriter", "encode_files", "encode_parts", "read_parts"]
 
 _IDS_AT_A_TIME = 1 << 18
 
@@ -27,6 +29,8 @@ class EncodedCorpus:
     """Of each word in this text alone, without those of an earlier vocabulary."""
     tokens: int
     """All that were read, rare words included."""
+    document_ends: Array | None = None
+    """Where each document ends in `ids`, if their lines were given."""
 
     @property
     def ids(self) -> Array:
@@ -51,13 +55,18 @@ def read_parts(paths: list[Path], folder: Path, workers: int, encoding: str | No
 
 
 def encode_parts(
-    parts: list[Part], scratch: Path, min_count: int, earlier: Vocabulary | None = None
+    parts: list[Part],
+    scratch: Path,
+    min_count: int,
+    earlier: Vocabulary | None = None,
+    document_lines: Array | None = None,
 ) -> EncodedCorpus:
+    """`document_lines` is how many lines of the text each document has."""
     vocabulary = merge_parts(parts, min_count, scratch, earlier)
     index = WordIndex(word_hashes(vocabulary.words))
     ids_path, counts = scratch / "ids", np.zeros_like(vocabulary.counts)
-    last = LINE_END
     with ids_path.open("wb") as output:
+        writer = IdWriter(output, document_lines)
         for part in parts:
             part_hashes, part_counts, part_ids = part.tally()
             found = index.find(part_hashes)
@@ -66,7 +75,42 @@ def encode_parts(
             new_ids[part_ids] = found
             with part.ids_path.open("rb") as stream:
                 while len(ids := np.fromfile(stream, np.int32, _IDS_AT_A_TIME)):
-                    ids, last = renumber(ids, new_ids, last)
-                    output.write(ids.data)
+                    writer.write(ids, new_ids)
             part.ids_path.unlink()
-    return EncodedCorpus(vocabulary, ids_path, counts, sum(part.tokens for part in parts))
+    tokens = sum(part.tokens for part in parts)
+    return EncodedCorpus(vocabulary, ids_path, counts, tokens, writer.document_ends())
+
+
+class IdWriter:
+    """Writes ids under new numbers, and notes where documents end once lines have dropped out."""
+
+    def __init__(self, output: BinaryIO, document_lines: Array | None = None) -> None:
+        self._output, self._last = output, LINE_END
+        self._last_lines = None if document_lines is None else document_lines.cumsum(dtype=np.int64)
+        self._lines = self._written = 0
+        self._ends = array("q")
+
+    def write(self, ids: Array, new_ids: Array) -> None:
+        """Spoils `ids`."""
+        start = 0
+        for end in self._document_ends_in(ids):
+            self._write(ids[start:end], new_ids)
+            self._ends.append(self._written)
+            start = end
+        self._write(ids[start:], new_ids)
+
+    def document_ends(self) -> Array | None:
+        return None if self._last_lines is None else np.asarray(self._ends)
+
+    def _write(self, ids: Array, new_ids: Array) -> None:
+        ids, self._last = renumber(ids, new_ids, self._last)
+        self._output.write(ids.data)
+        self._written += len(ids)
+
+    def _document_ends_in(self, ids: Array) -> list[int]:
+        if self._last_lines is None:
+            return []
+        after_lines = np.append(0, np.flatnonzero(ids == LINE_END) + 1)
+        before, self._lines = self._lines, self._lines + len(after_lines) - 1
+        ended = self._last_lines.searchsorted(self._lines, side="right")
+        return list(after_lines[self._last_lines[len(self._ends) : ended] - before].tolist())
