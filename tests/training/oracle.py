@@ -39,6 +39,19 @@ def contrast(sources, true, noise, negative):
     return list(sources), [*true, *noise], np.array([1.0] * len(true) + weights)
 
 
+def ngram_buckets(word, shortest, longest, buckets):
+    """fastText's: FNV-1a of the signed bytes of each n-gram of `<word>`, but a lone mark."""
+    marked, found = f"<{word}>", []
+    for start in range(len(marked)):
+        for n in range(shortest, min(longest, len(marked) - start) + 1):
+            if n > 1 or 0 < start < len(marked) - 1:
+                value = 2166136261
+                for byte in np.frombuffer(marked[start : start + n].encode(), np.int8).tolist():
+                    value = (value ^ byte) * 16777619 % 2**32
+                found.append(value % buckets)
+    return found
+
+
 def numerical_gradient(function, matrix, nudge=1e-5):
     """Of `function()`, which reads `matrix`, by central differences."""
     gradient = np.zeros_like(matrix)

@@ -12,6 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from w2v_cli.arrays import Array, row_blocks
 from w2v_cli.errors import W2VError
+from w2v_cli.finishing.ngram_transform import aligned
 from w2v_cli.finishing.settings import FinishSettings
 from w2v_cli.finishing.subword_blend import Spellings
 from w2v_cli.vectors.matrix import unit
@@ -19,7 +20,7 @@ from w2v_cli.vectors.model_file import Member, ModelFile
 
 Rows = Callable[[slice], Array]
 
-CONTEXT_SHARE = {"skipgram": 1, "cbow": 2}
+CONTEXT_SHARE = {"skipgram": 1, "cbow": 2, "fasttext": 1}
 FLATTENING = 0.25
 # With few words to a dimension, the strongest directions are the meaning, and must stay strong.
 _WORDS_PER_DIMENSION_TO_FLATTEN = 100, 1500
@@ -32,6 +33,7 @@ def finish(model: ModelFile, settings: FinishSettings, scratch: Path, threads: i
     """
     recipe = replace(model.recipe, settings=model.recipe.settings | settings.for_recipe())
     model = replace(model, recipe=recipe, features=None, scales=None, norms=None)
+    model = replace(model, ngrams=model.ngrams and replace(model.ngrams, transform=None))
     if settings.plain:
         inputs = {name: member.input for name, member in model.members.items()}
         first = next(iter(inputs.values()))
@@ -55,6 +57,9 @@ def finish(model: ModelFile, settings: FinishSettings, scratch: Path, threads: i
         dim = settings.dim or vectors.shape[1]
         if len(finished) > 1 or dim != vectors.shape[1]:
             vectors = _combined(list(finished.values()), dim, scratch / "ensemble")
+        if model.ngrams:
+            ngrams = aligned(model.ngrams, model.members["fasttext"].input, vectors)
+            return replace(_with_vectors(model, vectors, finished), ngrams=ngrams)
     features = spellings.features(vectors) if spellings else None
     return replace(_with_vectors(model, vectors, finished), features=features)
 

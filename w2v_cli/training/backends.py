@@ -27,6 +27,7 @@ def check_can_train(
         "--update": settings.update,
         "--ray": compute.ray,
         "--device cuda": settings.device == "cuda",
+        "--loss softmax": settings.loss == "softmax",
     }
     check_takes(given.get("model", DEFAULT_MODEL), given, filter(asked.get, asked))
     if compute.ray is None and settings.shards:

@@ -8,8 +8,9 @@ import numpy as np
 
 from w2v_cli.arrays import Array
 from w2v_cli.training.engine import Engine, Lesson
+from w2v_cli.training.fasttext import SubwordNetwork
 from w2v_cli.training.huffman import huffman_paths
-from w2v_cli.training.kernels.examples import Paths
+from w2v_cli.training.kernels.examples import Paths, Subwords
 from w2v_cli.training.kernels.memory import (
     LANES,
     Buffer,
@@ -30,11 +31,11 @@ from w2v_cli.training.kernels.spans import (
 )
 from w2v_cli.training.kernels.step import Batch, Rows
 from w2v_cli.training.network import Network
-from w2v_cli.training.sampling import keep_probabilities
+from w2v_cli.training.sampling import keep_probabilities, uses_of_rows
 from w2v_cli.training.schedule import LONGEST_SPAN
 
 # How many positions in a row use a noise word. CBOW's overlap, so they bear less sharing.
-_NOISE_REUSE = {"skipgram": 16, "cbow": 2.5}
+_NOISE_REUSE, _CBOW_NOISE_REUSE = 16, 2.5
 _SPANS_PER_CALL = 32
 _HOT_SHARE = 1 / 4000
 _USES_TO_SPARE_SOME = 20_000
@@ -44,7 +45,7 @@ class CpuEngine(Engine):
     def __init__(self, lesson: Lesson, network: Network, threads: int) -> None:
         super().__init__(lesson, network)
         self._job = make_job(lesson, network)
-        hot = _hot_rows(lesson, self._job.paths, threads)
+        hot = _hot_rows(lesson, self._job, threads)
         self._scratches = [make_scratch(self._job, *hot) for _ in range(threads)]
         self._pool = ThreadPoolExecutor(threads)
 
@@ -76,6 +77,9 @@ def make_job(lesson: Lesson, network: Network) -> Job:
     tree = huffman_paths(lesson.counts) if hierarchical else ([0, 0], [], [])
     kinds = np.int64, np.int32, np.float32
     starts, nodes, turns = (np.asarray(*pair) for pair in zip(tree, kinds, strict=True))
+    subwords = None
+    if isinstance(network, SubwordNetwork):
+        subwords = Subwords(Buffer(network.starts), Buffer(np.pad(network.rows, (0, LANES))))
     return Job(
         Buffer(lesson.ids),
         Buffer(keep := lesson.keep_chances()),
@@ -86,6 +90,7 @@ def make_job(lesson: Lesson, network: Network) -> Job:
         lesson.plan.window,
         _make_noise(lesson, 0 if hierarchical else lesson.plan.negative),
         Paths(Buffer(starts), Buffer(np.pad(nodes, (0, LANES))), Buffer(np.pad(turns, (0, LANES)))),
+        subwords,
     )
 
 
@@ -99,9 +104,10 @@ def make_scratch(job: Job, hot_inputs: int = 0, hot_outputs: int = 0) -> Scratch
     longest_path = int(np.diff(job.paths.starts.array).max())
     per_example = TRUE_WORDS_PER_EXAMPLE * max(longest_path, 1) + job.noise.drawn_for[-1]
     targets = BATCH_TARGETS + per_example
+    most_sources = int(np.diff(job.subwords.starts.array).max()) if job.subwords else 2 * job.window
     positions = LONGEST_SPAN + PREFETCH_DISTANCE + job.window
     batch = Batch(
-        sources=buffer(BATCH_EXAMPLES * 2 * job.window),
+        sources=buffer(BATCH_EXAMPLES * most_sources),
         source_starts=buffer(BATCH_EXAMPLES + 1, np.int64),
         targets=buffer(targets),
         weights=buffer(targets, np.float32),
@@ -122,19 +128,19 @@ def make_scratch(job: Job, hot_inputs: int = 0, hot_outputs: int = 0) -> Scratch
     )
 
 
-def _hot_rows(lesson: Lesson, paths: Paths, threads: int) -> tuple[int, int]:
+def _hot_rows(lesson: Lesson, job: Job, threads: int) -> tuple[int, int]:
     """How many input and output rows are used so often that they can spare most updates."""
     if threads == 1:
         return 0, 0
     uses = lesson.counts * keep_probabilities(lesson.counts, lesson.plan.sample)
     uses *= len(lesson.ids) * lesson.plan.epochs / lesson.counts.sum()
     least = max(uses.sum() * _HOT_SHARE, threads * _USES_TO_SPARE_SOME)
-    words = int(np.count_nonzero(uses >= least))
-    if lesson.plan.loss != "hierarchical":
-        return words, words
-    per_step = np.repeat(uses, np.diff(paths.starts.array))
-    visits = np.bincount(paths.nodes.array[: len(per_step)], per_step)
-    return words, int(np.count_nonzero(visits >= least))
+    inputs = outputs = uses
+    if job.subwords:
+        inputs = uses_of_rows(uses, job.subwords.starts.array, job.subwords.rows.array)
+    if lesson.plan.loss == "hierarchical":
+        outputs = uses_of_rows(uses, job.paths.starts.array, job.paths.nodes.array)
+    return int(np.count_nonzero(inputs >= least)), int(np.count_nonzero(outputs >= least))
 
 
 def _make_noise(lesson: Lesson, negative: int) -> Noise:
@@ -144,7 +150,7 @@ def _make_noise(lesson: Lesson, negative: int) -> Noise:
     drawn_for = np.maximum(true_words * per_true_word, (true_words > 0) * negative).astype(np.int64)
     full, rest = divmod(1 if lesson.cbow else lesson.plan.window + 1, TRUE_WORDS_PER_EXAMPLE)
     stretch = int(full * drawn_for[-1] + drawn_for[rest])
-    stride = max(1, round(stretch / _NOISE_REUSE[lesson.member]))
+    stride = max(1, round(stretch / (_CBOW_NOISE_REUSE if lesson.cbow else _NOISE_REUSE)))
     aliases = Buffer(on_huge_pages(lesson.noise_aliases()))
     return Noise(aliases, len(lesson.counts), negative, Buffer(drawn_for), stride, stretch)
 

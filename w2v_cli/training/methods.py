@@ -19,7 +19,7 @@ class Method:
     defaults: Callable[[int], dict[str, Any]]
     """For a corpus of so many tokens. It has a key for each option that the method takes."""
     abilities: tuple[str, ...] = ()
-    """Which of --update, --ray and --device cuda it works with."""
+    """Which of --update, --ray, --device cuda and --loss softmax it works with."""
 
     @property
     def options(self) -> tuple[str, ...]:
@@ -41,12 +41,22 @@ def _word2vec_defaults(tokens: int) -> dict[str, Any]:
     }
 
 
-WORD2VEC = Method("word2vec", _word2vec_defaults, ("--update", "--ray", "--device cuda"))
+def _fasttext_defaults(tokens: int) -> dict[str, Any]:
+    # Most buckets stay empty, so that n-grams seldom collide. An export has to hold them all.
+    buckets = _by_size(tokens, {1e2: 1e4, 1e4: 1e5, 1e6: 1e6, 1e7: 2e6})
+    hashing = {"min_n": None, "max_n": None, "buckets": int(float(f"{buckets:.0e}"))}
+    return _word2vec_defaults(tokens) | hashing
+
+
+WORD2VEC = Method(
+    "word2vec", _word2vec_defaults, ("--update", "--ray", "--device cuda", "--loss softmax")
+)
 
 METHODS = {
     "skipgram": WORD2VEC,
     "cbow": WORD2VEC,
     "ensemble": WORD2VEC,
+    "fasttext": Method("fasttext", _fasttext_defaults),
 }
 """By the value of --model."""
 

@@ -1,12 +1,13 @@
 """The two matrices that training changes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from w2v_cli.arrays import Array, row_blocks
 from w2v_cli.training.kernels.memory import padded_rows
 from w2v_cli.training.plan import Plan
+from w2v_cli.vectors.hashed_ngrams import NgramTable
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,8 @@ class Network:
 
     inputs: Array
     outputs: Array
+    ngrams: NgramTable | None = field(default=None, kw_only=True)
+    """fastText's buckets, which have their vectors once the network is without padding."""
 
     @classmethod
     def fresh(cls, words: int, plan: Plan) -> "Network":

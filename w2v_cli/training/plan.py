@@ -26,6 +26,9 @@ class Plan:
     min_count: int
     epochs: int
     lr: float
+    min_n: int | None = None
+    max_n: int | None = None
+    buckets: int = 0
     seed: int
     deterministic: bool
     device: Device
@@ -47,7 +50,7 @@ class Plan:
         if self.loss != "negative":
             unsaid.add("negative")
         said = {name: value for name, value in self.settings().items() if name not in unsaid}
-        return " ".join(f"{flag_for(name)} {value}" for name, value in said.items())
+        return " ".join(f"{flag_for(n)} {value}" for n, value in said.items() if value is not None)
 
 
 def given_settings(settings: TrainSettings, updated: Recipe | None) -> dict[str, Any]:

@@ -18,15 +18,19 @@ CGROUPS, OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 # Measured: the most that the sampling tables, the tree or the characters take beside the matrices.
 _BYTES_PER_WORD = {"negative": 200, "softmax": 200, "hierarchical": 500}
 _BYTES_PER_RUN = 100_000_000
+_NGRAMS_PER_WORD = 7  # Different ones, in English. Chinese has one.
 
 
 def check_room(words: int, plan: Plan, scratch: Path) -> None:
     members = len(plan.members)
-    matrices = 2 * members * words * padded_width(plan.dim) * 4
+    ngrams = min(plan.buckets, _NGRAMS_PER_WORD * words)
+    # fastText's buckets and word vectors are copied out of the network at the end.
+    rows = 2 * members * words + (2 * ngrams + words if ngrams else 0)
+    matrices = rows * padded_width(plan.dim) * 4
     memory = matrices + words * _BYTES_PER_WORD[plan.loss] + _BYTES_PER_RUN
     # The finished vectors are on the disk twice while the model is written.
     finished = members + (members > 1)
-    disk = (2 * members + 2 * finished) * words * plan.dim * 4
+    disk = ((2 * members + 2 * finished) * words + ngrams) * plan.dim * 4
     for needed, free, what in (
         (memory, available_memory(), "memory"),
         (disk, shutil.disk_usage(scratch).free, f"disk space in {scratch.parent}"),

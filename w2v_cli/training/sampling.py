@@ -19,6 +19,11 @@ def keep_probabilities(counts: Array, sample: float) -> Array:
     return np.asarray(np.minimum(np.sqrt(ratio) + ratio, 1))
 
 
+def uses_of_rows(uses: Array, starts: Array, rows: Array) -> Array:
+    """How often each row is used, if word k takes `rows[starts[k] : starts[k + 1]]` each time."""
+    return np.bincount(rows[: starts[-1]], np.repeat(uses, np.diff(starts)))
+
+
 def alias_table(weights: Array) -> Array:
     """Rows of (chance, alias), from which `drawing.draw_noise` draws in proportion to `weights`."""
     shares = weights * (len(weights) / weights.sum())

@@ -8,11 +8,13 @@ from w2v_cli.errors import W2VError
 from w2v_cli.finishing.settings import FinishSettings
 from w2v_cli.settings import option
 
-ModelName = Literal["skipgram", "cbow", "ensemble"]
+ModelName = Literal["skipgram", "cbow", "ensemble", "fasttext"]
 Loss = Literal["negative", "softmax", "hierarchical"]
 Device = Literal["cpu", "cuda"]
 
 _BY_SIZE = "Default: chosen from the corpus's size."
+_BY_SCRIPT = "Default: as suits each word's script."
+_LONGEST_NGRAM = 20
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +34,15 @@ class TrainSettings(FinishSettings):
     min_count: int | None = option(None, f"Leave out words rarer than this. {_BY_SIZE}", least=1)
     epochs: int | None = option(None, f"Passes over the text. {_BY_SIZE}", least=1, most=1_000_000)
     lr: float | None = option(None, "The first learning rate. Default: 0.05.", above=0, most=1e6)
+    min_n: int | None = option(
+        None, f"fastText's shortest n-gram. {_BY_SCRIPT}", least=1, most=_LONGEST_NGRAM
+    )
+    max_n: int | None = option(
+        None, f"fastText's longest n-gram. {_BY_SCRIPT}", least=1, most=_LONGEST_NGRAM
+    )
+    buckets: int | None = option(
+        None, f"Rows that fastText's n-grams are hashed to. {_BY_SIZE}", least=1, most=100_000_000
+    )
     seed: int | None = option(None, "For every random choice. Default: 1.", least=0, most=2**63 - 1)
     deterministic: bool = option(False, "The same bits for the same seed. Trains on one thread.")
     resume: bool = option(False, "Go on from the checkpoint of an interrupted run.")
@@ -46,3 +57,5 @@ class TrainSettings(FinishSettings):
         super().__post_init__()
         if self.negative is not None and self.loss not in (None, "negative"):
             raise W2VError(f"--negative has no use with --loss {self.loss}. Leave one out.")
+        if self.min_n and self.max_n and self.min_n > self.max_n:
+            raise W2VError(f"--min-n {self.min_n} must not be above --max-n {self.max_n}.")

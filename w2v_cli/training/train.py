@@ -25,6 +25,7 @@ from w2v_cli.training.backends import (
 )
 from w2v_cli.training.checkpoint import Checkpoint, Progress, checkpoints_of
 from w2v_cli.training.fitting import fit, fresh_networks
+from w2v_cli.training.network import Network
 from w2v_cli.training.plan import Plan, given_settings, make_plan
 from w2v_cli.training.room import check_room
 from w2v_cli.training.settings import TrainSettings
@@ -118,10 +119,9 @@ class Trainer:
             "losses": progress.losses,
         }
         recipe = replace(recipe, counts=counts)
-        members = {name: Member(each.inputs, each.outputs) for name, each in networks.items()}
         threads = threads_for(plan, self._compute)
         model = finish(
-            _unfinished(vocabulary, members, recipe), self._finishing, draft.parent, threads
+            _unfinished(vocabulary, networks, recipe), self._finishing, draft.parent, threads
         )
         write_model(draft, model, self._folder)
         return recipe, checkpoint.path
@@ -161,11 +161,12 @@ class Trainer:
         return up_to_date(self._planned_recipe(plan, inputs), stored, output)
 
 
-def _unfinished(vocabulary: Vocabulary, members: dict[str, Member], recipe: Recipe) -> ModelFile:
+def _unfinished(vocabulary: Vocabulary, networks: dict[str, Network], recipe: Recipe) -> ModelFile:
     words = b"\n".join([*vocabulary.words, b""])
     rare = RareWords(vocabulary.rare_hashes, vocabulary.rare_counts)
-    first = next(iter(members.values()))
-    return ModelFile(words, first.input, recipe, vocabulary.counts, members, rare)
+    members = {name: Member(each.inputs, each.outputs) for name, each in networks.items()}
+    first, counts = next(iter(networks.values())), vocabulary.counts
+    return ModelFile(words, first.inputs, recipe, counts, members, rare, ngrams=first.ngrams)
 
 
 def _rescue(checkpoint: Checkpoint, progress: Progress, error: BaseException | None) -> None:

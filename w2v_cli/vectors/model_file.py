@@ -219,7 +219,7 @@ def _model_of(arrays: dict[str, Array], recipe: Recipe) -> ModelFile:
             arrays.get(f"{name}.vectors"),
             arrays[f"{name}.norms"] if f"{name}.vectors" in arrays else None,
         )
-        for name in ("skipgram", "cbow")
+        for name in ("skipgram", "cbow", "fasttext")
         if f"{name}.input" in arrays
     }
     rare = features = ngrams = None

@@ -1,4 +1,4 @@
-"""Filling a batch: the targets that each loss gives an example.
+"""Filling a batch: an example's sources, and the targets that each loss gives it.
 
 Each function appends from the index `at`, and returns the next free one.
 """
@@ -18,6 +18,13 @@ class Paths(NamedTuple):
     turns: Buffer
 
 
+class Subwords(NamedTuple):
+    """For fastText, the input rows whose mean stands for each word: its own, and its n-grams'."""
+
+    starts: Buffer
+    rows: Buffer
+
+
 @inlined
 def append(into: Buffer, at: int, values: Buffer, start: int, end: int) -> int:
     """Copies whole vectors, so both buffers need `LANES` entries to spare."""
@@ -25,6 +32,18 @@ def append(into: Buffer, at: int, values: Buffer, start: int, end: int) -> int:
         keep_rolled()
         store(into, at + offset, load(values, start + offset))
     return at + max(end - start, 0)
+
+
+@inlined
+def add_sources(batch: Batch, at: int, words: Buffer, count: int, subwords: Subwords | None) -> int:
+    """numba compiles only the branch that the type of `subwords` leads to."""
+    if subwords is None:
+        return append(batch.sources, at, words, 0, count)
+    for index in range(count):
+        keep_rolled()
+        start, end = subwords.starts[words[index]], subwords.starts[words[index] + 1]
+        at = append(batch.sources, at, subwords.rows, start, end)
+    return at
 
 
 @inlined

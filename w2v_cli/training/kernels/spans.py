@@ -1,7 +1,8 @@
 """Training on stretches of the corpus: windows become examples, and examples go to `learn`.
 
 Skip-gram predicts a word's neighbours from the word, and CBOW the word from its neighbours. That
-swap of sources and true words is all that tells them apart.
+swap of sources and true words is all that tells them apart. fastText is skip-gram with a word's
+n-grams among its sources.
 """
 
 from typing import NamedTuple
@@ -9,7 +10,14 @@ from typing import NamedTuple
 from w2v_cli.arrays import Array
 from w2v_cli.compiling import compiled
 from w2v_cli.training.kernels.drawing import draw, draw_noise, subsample, window_sides
-from w2v_cli.training.kernels.examples import Paths, add_contrast, add_paths, append
+from w2v_cli.training.kernels.examples import (
+    Paths,
+    Subwords,
+    add_contrast,
+    add_paths,
+    add_sources,
+    append,
+)
 from w2v_cli.training.kernels.memory import LANES, Buffer, Matrix
 from w2v_cli.training.kernels.simd import (
     inlined,
@@ -17,6 +25,7 @@ from w2v_cli.training.kernels.simd import (
     lanes_equal,
     load,
     offset_of,
+    prefetch,
     prefetch_row,
 )
 from w2v_cli.training.kernels.step import Batch, Rows, home_of, learn
@@ -55,6 +64,7 @@ class Job(NamedTuple):
     window: int
     noise: Noise
     paths: Paths
+    subwords: Subwords | None
 
 
 class Scratch(NamedTuple):
@@ -106,7 +116,7 @@ def _train_lines(
                     examples, oldest = 0, position
                 count = min(true_count - done, TRUE_WORDS_PER_EXAMPLE)
                 start = batch.source_starts[examples]
-                end = append(batch.sources, start, sources, 0, source_count)
+                end = add_sources(batch, start, sources, source_count, job.subwords)
                 batch.source_starts[examples + 1] = end
                 _add_targets(job, scratch, examples, offset_of(true, done), count, noise_start)
                 noise_start += job.noise.drawn_for[count]
@@ -144,9 +154,10 @@ def _repeats(words: Buffer, oldest: int, position: int) -> bool:
 @inlined
 def _prefetch(job: Job, scratch: Scratch, position: int) -> None:
     """The rows that `position` will be the first to need."""
-    centre, rightmost = scratch.words[position], scratch.words[position + job.window]
-    source, true = (rightmost, centre) if job.cbow else (centre, rightmost)
-    prefetch_row(home_of(scratch.inputs, source), source)
+    rightmost = position + job.window
+    source = rightmost if job.cbow else position
+    true = scratch.words[position if job.cbow else rightmost]
+    _prefetch_sources(scratch.inputs, offset_of(scratch.words, source), job.subwords)
     if job.noise.negative:
         prefetch_row(home_of(scratch.outputs, true), true)
         end = position * job.noise.stride + job.noise.stretch
@@ -154,6 +165,24 @@ def _prefetch(job: Job, scratch: Scratch, position: int) -> None:
     else:  # A path starts at its leaf, among the nodes that are seldom used.
         rows, first = job.paths.nodes, job.paths.starts[true]
         end = first + _COLD_NODES
+    _prefetch_rows(scratch.outputs, rows, first, end)
+
+
+@inlined
+def _prefetch_sources(inputs: Rows, words: Buffer, subwords: Subwords | None) -> None:
+    """Of the first of `words`. Each lookup on the way to its rows was prefetched two words ago."""
+    if subwords is None:
+        prefetch_row(home_of(inputs, words[0]), words[0])
+    else:
+        starts, rows = subwords
+        prefetch(starts, words[4])
+        prefetch(rows, starts[words[2]])
+        prefetch(rows, starts[words[2]] + LANES - 1)
+        _prefetch_rows(inputs, rows, starts[words[0]], starts[words[0] + 1])
+
+
+@inlined
+def _prefetch_rows(matrix: Rows, rows: Buffer, first: int, end: int) -> None:
     for index in range(first, end):
         keep_rolled()
-        prefetch_row(home_of(scratch.outputs, rows[index]), rows[index])
+        prefetch_row(home_of(matrix, rows[index]), rows[index])
