@@ -89,6 +89,7 @@ def test_pairs_worked_by_hand(text):
     [
         ("", "not a test set"),
         ("一段文字\n", "not a test set"),
+        ("这是一句话，不是词表。\n这也是，一句话。\n", "not a test set"),
         (ANALOGIES + "男 女 王子\n", "line 7"),
         (PAIRS + "男\t女\tnan\n", "line 6"),
         ("词\t词\t分\n男\t女\tn/a\n" + PAIRS, "line 2"),
@@ -101,6 +102,30 @@ def test_pairs_worked_by_hand(text):
 def test_faulty_sets_are_named(w2v, text, cause):
     saved(school())
     refused(w2v("evaluate", written(text)), "set.txt", cause)
+
+
+GROUPS = "学院 大学 麒麟\n香蕉 学院\n学校 书院\n男 女\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        GROUPS,
+        GROUPS.replace("学院", "學院"),
+        "# 同义词\n" + GROUPS.replace(" ", ", "),
+        "".join(f"Aa01A0{n}= {line}\n" for n, line in enumerate(GROUPS.splitlines()))
+        + "Aa01B01# 学校 香蕉\nAa01C01@ 王子\n",
+    ],
+)
+def test_synonyms_worked_by_hand(w2v, text):
+    # On a circle, with a dozen other words between the schools and each of the rest.
+    angles = {"学院": 0, "大学": 1, "学校": 2, "香蕉": 180, "男": 90, "女": 91}
+    angles |= {f"w{n}": 20 + n for n in range(12)} | {f"v{n}": 160 + n for n in range(12)}
+    radians = np.radians(list(angles.values()))
+    model_of(list(angles), np.stack([np.cos(radians), np.sin(radians)], axis=1), "m.w2v")
+    (score,) = w2v("evaluate", written(text), "-m", "m.w2v", "--json").json
+    assert (score["kind"], score["total"], score["covered"]) == ("synonyms", 8, 5)
+    assert (score["hit"], score["common_hit"]) == (4 / 5, 2 / 3)
 
 
 def test_zero_vectors_answer_nothing():

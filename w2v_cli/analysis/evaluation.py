@@ -1,4 +1,4 @@
-"""Scores on analogies and rated word pairs."""
+"""Scores on analogies, rated word pairs and groups of synonyms."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -9,18 +9,26 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v_cli.analysis.built_in import built_in_set
-from w2v_cli.analysis.question_sets import Analogies, QuestionSet, WordPairs, read_question_set
+from w2v_cli.analysis.question_sets import (
+    Analogies,
+    QuestionSet,
+    Synonyms,
+    WordPairs,
+    read_question_set,
+)
 from w2v_cli.arrays import Array, spans
 from w2v_cli.files import Paths, as_paths
 from w2v_cli.vectors.expressions import Method
 from w2v_cli.vectors.matrix import Floats, Matrix
 from w2v_cli.vectors.model import Model
-from w2v_cli.vectors.search import analogy_scores
+from w2v_cli.vectors.search import analogy_scores, nearest
 
 _METHODS: tuple[Method, ...] = get_args(Method)
 _BLOCK_ROWS = 1024
 _QUESTIONS_AT_ONCE = 64
 _QUESTIONS_PER_PASS = 20_000
+_NEIGHBOURS = 10
+_COMMON_WORDS = 10_000
 
 RowOf = Callable[[str], int | None]
 
@@ -29,17 +37,21 @@ RowOf = Callable[[str], int | None]
 class Score:
     """Over the `covered` questions, whose words are all in the model. None if there are too few.
 
-    `add` and `mul` are the shares of analogies that 3CosAdd and 3CosMul get right.
+    `add` and `mul` are the shares of analogies that 3CosAdd and 3CosMul get right. `hit` is the
+    share of words with a synonym among their ten neighbours, and `common_hit` is that share for
+    the words of two or more characters among the model's 10,000 commonest.
     """
 
     name: str
-    kind: Literal["analogies", "pairs"]
+    kind: Literal["analogies", "pairs", "synonyms"]
     total: int
     covered: int
     add: float | None = None
     mul: float | None = None
     spearman: float | None = None
     sections: list["Score"] = field(default_factory=list)
+    hit: float | None = None
+    common_hit: float | None = None
 
     @property
     def coverage(self) -> float:
@@ -55,12 +67,41 @@ def evaluate(model: Model, files: Paths = (), encoding: str | None = None) -> li
 def score_sets(model: Model, sets: Iterable[QuestionSet]) -> list[Score]:
     model.matrix.check_rows(slice(None))
     row_of = cache(model.row)
-    return [
-        _score_analogies(model.matrix, row_of, questions)
-        if isinstance(questions, Analogies)
-        else _score_pairs(model.matrix, row_of, questions)
-        for questions in sets
+
+    def score(questions: QuestionSet) -> Score:
+        if isinstance(questions, Analogies):
+            return _score_analogies(model.matrix, row_of, questions)
+        if isinstance(questions, WordPairs):
+            return _score_pairs(model.matrix, row_of, questions)
+        return _score_synonyms(model.matrix, row_of, questions)
+
+    return list(map(score, sets))
+
+
+def neighbour_rows(matrix: Matrix, rows: NDArray[np.intp]) -> list[list[int]]:
+    """The ten nearest other rows to each of `rows`."""
+    found = []
+    for part in spans(len(rows), _QUESTIONS_PER_PASS):
+        found += nearest(matrix, matrix.unit_rows(rows[part]), _NEIGHBOURS + 1)[0].tolist()
+    pairs = zip(rows.tolist(), found, strict=True)
+    return [[row for row in near if row != own][:_NEIGHBOURS] for own, near in pairs]
+
+
+def _score_synonyms(matrix: Matrix, row_of: RowOf, questions: Synonyms) -> Score:
+    asked = [
+        (word, row, wanted)
+        for word, synonyms in questions.of_word.items()
+        if (row := row_of(word)) is not None and (wanted := {*map(row_of, synonyms)} - {None, row})
     ]
+    found = neighbour_rows(matrix, np.array([row for _, row, _ in asked], np.intp))
+    hits, common_hits = [], []
+    for (word, row, wanted), near in zip(asked, found, strict=True):
+        hits.append(not wanted.isdisjoint(near))
+        if row < _COMMON_WORDS and len(word) > 1:
+            common_hits.append(hits[-1])
+    hit, common_hit = (sum(each) / len(each) if each else None for each in (hits, common_hits))
+    total = len(questions.of_word)
+    return Score(questions.name, "synonyms", total, len(asked), hit=hit, common_hit=common_hit)
 
 
 def _score_pairs(matrix: Matrix, row_of: RowOf, questions: WordPairs) -> Score:

@@ -1,7 +1,8 @@
-"""Test sets: analogy questions or rated word pairs, told apart by what their lines hold."""
+"""Test sets: analogies, rated word pairs or groups of synonyms, told apart by their lines."""
 
 import csv
 import math
+import re
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass
@@ -14,7 +15,9 @@ from w2v_cli.report import log
 
 _LINES_SAMPLED = 500
 _MARKS = "\t;,， "
-_FORMS = "four words (an analogy) or two words and a rating"
+_FORMS = "four words (an analogy), two words and a rating, or a group of synonyms"
+# In the Cilin thesaurus, = ends the code of synonyms, # of related words and @ of a lone word.
+_CILIN_CODE = re.compile(r"[A-L][a-z]\d\d[A-Z]\d\d(?:=|[#@].*)")
 
 
 @dataclass(frozen=True)
@@ -31,11 +34,21 @@ class WordPairs:
     pairs: list[tuple[str, str, float]]
 
 
-QuestionSet = Analogies | WordPairs
+@dataclass(frozen=True)
+class Synonyms:
+    """Each word to ask about, with the other words of all its groups."""
+
+    name: str
+    of_word: dict[str, set[str]]
+
+
+QuestionSet = Analogies | WordPairs | Synonyms
 
 
 def read_question_set(path: Path, encoding: str | None = None) -> QuestionSet:
     lines = [line.strip() for line in read_lines(path, encoding)]
+    if synonyms := _synonyms(lines, path):
+        return Synonyms(path.name, synonyms)
     # Of the ways to split a line, the one under which most lines are questions.
     sample = lines[:: 1 + len(lines) // _LINES_SAMPLED]
     mark = max(_MARKS, key=lambda m: sum(bool(_kind(_fields(line, m, path))) for line in sample))
@@ -66,6 +79,26 @@ def read_question_set(path: Path, encoding: str | None = None) -> QuestionSet:
     if kind == "analogy":
         return Analogies(path.name, sections)
     return WordPairs(path.name, [(a, b, _rating(rating)) for a, b, rating in sections[""]])
+
+
+def _synonyms(lines: list[str], path: Path) -> dict[str, set[str]]:
+    """Empty unless the lines are lists of words, of which fewer than half could be analogies."""
+    lines = [_CILIN_CODE.sub("", line) for line in lines if not line.startswith((":", "#"))]
+    lines = [line for line in lines if line]
+    mark = next((m for m in _MARKS if 2 * sum(m in line for line in lines) > len(lines)), " ")
+    groups = [row for line in lines if len(row := _fields(line, mark, path)) > 1]
+    fours = sum(len(group) == 4 for group in groups)
+    others = sum(any(map(_is_number_or_sentence, group)) for group in groups)
+    of_word: dict[str, set[str]] = {}
+    if 2 * fours < len(groups) and 10 * others < len(groups):
+        for group in groups:
+            for word in group:
+                of_word.setdefault(word, set()).update(other for other in group if other != word)
+    return of_word
+
+
+def _is_number_or_sentence(cell: str) -> bool:
+    return math.isfinite(_rating(cell)) or cell.endswith(tuple(".。!！?？"))
 
 
 def _fields(line: str, mark: str, path: Path) -> list[str]:

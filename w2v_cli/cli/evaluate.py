@@ -14,15 +14,16 @@ from w2v_cli.workdir import WorkFolder
 if TYPE_CHECKING:
     from w2v_cli.analysis.evaluation import Score
 
-_MEASURES = {"analogies": ("add", "mul"), "pairs": ("spearman",)}
+_MEASURES = {"analogies": ("add", "mul"), "pairs": ("spearman",), "synonyms": ("hit", "common_hit")}
 _HEADINGS = {"add": "3CosAdd", "mul": "3CosMul", "spearman": "Spearman"}
+_HEADINGS |= {"hit": "in top 10", "common_hit": "common words"}
 
 
 def evaluate(
     folder: WorkFolder,
     files: Annotated[
         list[Path] | None,
-        typer.Argument(help="Analogy or word-pair files. Default: a small built-in set."),
+        typer.Argument(help="Analogies, word pairs or synonyms. Default: a small built-in set."),
     ] = None,
     model_files: Annotated[
         list[Path] | None,
@@ -32,7 +33,7 @@ def evaluate(
     encoding: Annotated[str | None, typer.Option(help="Of the files. Default: detected.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Score models on analogies and rated word pairs.
+    """Score models on analogies, word pairs and synonyms.
 
     \b
     Example:
