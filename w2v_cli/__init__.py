@@ -8,6 +8,7 @@ __version__ = "0.1.0"
 if TYPE_CHECKING:
     from w2v_cli.analysis.comparison import compare
     from w2v_cli.analysis.evaluation import evaluate
+    from w2v_cli.analysis.examples import examples
     from w2v_cli.api import (
         convert,
         extract,
@@ -34,6 +35,7 @@ __all__ = [
     "compare",
     "convert",
     "evaluate",
+    "examples",
     "export_vectors",
     "extract",
     "finish",
@@ -57,6 +59,7 @@ _MODULES = {
     "W2VError": "errors",
     "compare": "analysis.comparison",
     "evaluate": "analysis.evaluation",
+    "examples": "analysis.examples",
     "export_vectors": "formats.exporting",
     "import_vectors": "formats.importing",
     "load": "vectors.model",

@@ -11,6 +11,7 @@ from w2v_cli.parallel import Compute
 from w2v_cli.reading import check_inputs
 from w2v_cli.recipe import Recipe
 from w2v_cli.report import log, printable
+from w2v_cli.sources import remember_sources
 from w2v_cli.text.phrases import join_phrases
 from w2v_cli.text.segment import segment
 from w2v_cli.text.settings import PhraseSettings, SegmentSettings
@@ -70,7 +71,8 @@ def tokens_for(
 ) -> Path:
     """Cuts the texts in `folder`. For an update, just as the model's own corpus was cut."""
     like = trainer.earlier.file if trainer.earlier else None
-    segment(texts, folder.tokens, segmenting, compute, True, like, leave_out=[folder.root])
+    cut = segment(texts, folder.tokens, segmenting, compute, True, like, leave_out=[folder.root])
+    remember_sources(folder, cut, texts, segmenting.word_lists)
     if not phrasing or _has_phrases(trainer):
         return folder.tokens
     join_phrases([folder.tokens], folder.phrases, phrasing, replace(compute, ray=None), reuse=True)

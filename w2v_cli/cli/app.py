@@ -35,6 +35,7 @@ _COMMANDS_BY_JOB = {
         "similarity": "queries.similarity",
         "vector": "queries.vector",
         "odd-one-out": "queries.odd_one_out",
+        "examples": "examples.examples",
     },
     "Look into it": {
         "info": "info.info",

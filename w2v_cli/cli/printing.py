@@ -1,13 +1,21 @@
-"""Results, on standard output."""
+"""Results, on standard output or in a table."""
 
 import json
 import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from typing import Any
+from pathlib import Path
+from typing import Annotated, Any
 
+import typer
+
+from w2v_cli.files import STANDARD_STREAM
 from w2v_cli.recipe import Recipe
-from w2v_cli.report import printable
+from w2v_cli.report import log, printable
+
+TableOutput = Annotated[
+    Path | None, typer.Option("-o", "--output", help="Save the result as .csv, .tsv or .xlsx.")
+]
 
 
 def print_json(value: Any) -> None:
@@ -41,6 +49,20 @@ def print_table(rows: Sequence[Sequence[str]], alignments: str) -> None:
         for row in cells
     )
     print("\n".join(lines))
+
+
+def save_table(
+    path: Path,
+    command: str,
+    columns: Sequence[str],
+    rows: Iterable[Sequence[Any]],
+    inputs: Sequence[Path],
+) -> None:
+    from w2v_cli.table_writer import write_table
+
+    write_table(path, columns, rows, Recipe(command), inputs)
+    if path != STANDARD_STREAM:
+        log.info("Wrote %s.", path)
 
 
 def count_text(count: int | None) -> str:

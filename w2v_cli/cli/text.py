@@ -43,10 +43,13 @@ def convert(
     Example:
       w2v convert novel.txt -o novel-simplified.txt
     """
+    from w2v_cli.sources import remember_sources
     from w2v_cli.text.convert import convert
 
     inputs = files or [newest(folder.extracted, made_by="extract")]
-    print_recipe(convert(inputs, output or folder.simplified, settings, compute), as_json)
+    recipe = convert(inputs, output or folder.simplified, settings, compute)
+    remember_sources(folder, recipe, inputs)
+    print_recipe(recipe, as_json)
 
 
 def segment(
@@ -73,12 +76,14 @@ def segment(
       w2v segment more.txt -m w2v-data/model.w2v -o more-tokens.txt
       echo 我們在臺灣學習數學 | w2v segment - -o -
     """
+    from w2v_cli.sources import remember_sources
     from w2v_cli.text.segment import segment
 
     output = output or folder.tokens
     inputs = files or [newest(folder.extracted, folder.simplified, made_by="extract")]
     like = open_model(folder, model_file, None).file if model_file else None
     recipe = segment(inputs, output, settings, compute, like=like, leave_out=[folder.root])
+    remember_sources(folder, recipe, inputs, settings.word_lists)
     print_recipe(recipe, as_json)
 
 

@@ -40,9 +40,12 @@ def train(
       w2v train --model cbow
       w2v train tokens.txt --dim 300 -o wide.w2v
     """
+    from w2v_cli.sources import remember_sources
     from w2v_cli.training.train import train
 
     if not files:
         files = [newest(folder.tokens, folder.phrases, made_by="segment")]
         log.info("train: reading %s.", files[0])
-    print_recipe(train(files, output or folder.model, settings, compute, folder=folder), as_json)
+    recipe = train(files, output or folder.model, settings, compute, folder=folder)
+    remember_sources(folder, recipe, files)
+    print_recipe(recipe, as_json)

@@ -133,6 +133,10 @@ class Corpus:
     def name(self) -> str:
         return _listed([name_of(path) for path in self.named])
 
+    def is_utf8_text(self, path: Path) -> bool:
+        """Whether `survey` took this file for lines of text in UTF-8."""
+        return self._layouts.get(str(path)) == Layout("text")
+
     def recipe_inputs(self) -> list[Input]:
         """The files, or if there are many, one entry for all that have no recipe."""
         if len(self.files) <= _MOST_INPUTS_NAMED:

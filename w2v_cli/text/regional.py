@@ -45,3 +45,9 @@ _NAME = re.compile("|".join(sorted(_NAMES, key=len, reverse=True)))
 
 def mainland_spelling(token: str) -> str:
     return _WORDS.get(token) or _NAME.sub(lambda found: _NAMES[found[0]], token)
+
+
+def regional_spellings(word: str) -> list[str]:
+    """The other tokens that `mainland_spelling` turns into `word`."""
+    spellings = (word.replace(ours, theirs) for theirs, ours in REGIONAL_WORDS.items())
+    return [one for one in spellings if one != word and mainland_spelling(one) == word]

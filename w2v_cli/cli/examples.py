@@ -1,0 +1,54 @@
+"""`w2v examples`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from w2v_cli.cli.model_options import ModelPath, open_model
+from w2v_cli.cli.options import AsJson
+from w2v_cli.cli.printing import TableOutput, print_json, save_table
+from w2v_cli.corpus.settings import ReadSettings
+from w2v_cli.report import log, printable
+from w2v_cli.workdir import WorkFolder
+
+
+def examples(
+    folder: WorkFolder,
+    settings: ReadSettings,
+    word: Annotated[str, typer.Argument()],
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[FILE]...", help="Text to search. Default: the model's corpus."),
+    ] = None,
+    topn: Annotated[int, typer.Option("--topn", "-n", help="How many sentences to list.")] = 10,
+    output: TableOutput = None,
+    model_file: ModelPath = None,
+    as_json: AsJson = False,
+) -> None:
+    """List real sentences that use a word, with their sources.
+
+    They come from all over the corpus, as they were written.
+
+    \b
+    Example:
+      w2v examples 学院
+      w2v examples 配送 reviews.csv --topn 50 -o sentences.xlsx
+    """
+    from w2v_cli.analysis.examples import examples
+
+    model = open_model(folder, model_file, None)
+    found = examples(model, word, files or (), topn=topn, **vars(settings))
+    if not found:
+        log.warning("No sentence with the word %s was found.", printable(word))
+    if output:
+        rows = [(word, text, file, place) for text, file, place, *_ in found]
+        inputs = [model.path, *(files or ()), *{Path(example.file) for example in found}]
+        save_table(output, "examples", ["word", "text", "file", "place"], rows, inputs)
+    if as_json:
+        print_json([example._asdict() for example in found])
+    elif not output:
+        for text, file, place, start, end in found:
+            before, marked, after = map(printable, (text[:start], text[start:end], text[end:]))
+            source = typer.style(f"{printable(file)}:{place}", dim=True)
+            typer.echo(f"{source}  {before}{typer.style(marked, bold=True, underline=True)}{after}")
