@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from w2v_cli.errors import W2VError
     from w2v_cli.formats.exporting import export_vectors
     from w2v_cli.formats.importing import import_vectors
+    from w2v_cli.vectors.groups import load_groups
     from w2v_cli.vectors.lexicon import UnknownWord
     from w2v_cli.vectors.model import Model, load
     from w2v_cli.vectors.word_counts import vocab
@@ -41,6 +42,7 @@ __all__ = [
     "finish",
     "import_vectors",
     "load",
+    "load_groups",
     "phrases",
     "plot",
     "plot_loss",
@@ -63,6 +65,7 @@ _MODULES = {
     "export_vectors": "formats.exporting",
     "import_vectors": "formats.importing",
     "load": "vectors.model",
+    "load_groups": "vectors.groups",
     "plot": "views.plotting",
     "plot_loss": "views.plotting",
     "vocab": "vectors.word_counts",

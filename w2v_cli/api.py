@@ -125,16 +125,22 @@ def run(
     dir: AnyPath = DEFAULT_FOLDER,
     phrases: bool = False,
     threshold: float | None = None,
+    by: str | int | None = None,
     **options: Any,
 ) -> Model:
-    """Every stage, from dumps and text files to a model, in the work folder `dir`."""
+    """Every stage, from dumps and text files to a model, in the work folder `dir`.
+
+    With `by`, each group gets a model too, which `load_groups` opens.
+    """
     from w2v_cli.pipeline import Stages, run_pipeline
 
     kinds = ExtractSettings, SegmentSettings, TrainSettings, Compute
     extracting, segmenting, training, compute = _settings(options, *kinds)
     folder = WorkFolder(Path(dir))
     path = Path(output or folder.model)
-    stages = Stages(extracting, segmenting, phrases, threshold, training)
+    stages = Stages(
+        extracting, segmenting, phrases, threshold, training, None if by is None else str(by)
+    )
     run_pipeline(as_paths(inputs), folder, path, stages, compute)
     return load(path, dir=dir)
 

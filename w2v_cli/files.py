@@ -77,18 +77,26 @@ def whole_path(
     """
     check_replaceable(path, inputs)
     target = path.resolve()
+    with scratch_folder(path) as scratch:
+        draft = scratch / f"draft{path.suffix}"
+        yield draft
+        with draft.open("rb+") as written:
+            os.fsync(written.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)
+        (install or Path.replace)(draft, target)
+
+
+@contextmanager
+def scratch_folder(path: Path) -> Iterator[Path]:
+    """Claims `path`, and gives an empty folder beside it for as long as the block lasts."""
+    target = path.resolve()
     scratch = _scratch_of(target)
     with claim(target):
         try:
             shutil.rmtree(scratch, ignore_errors=True)
             scratch.mkdir()
-            draft = scratch / f"draft{path.suffix}"
-            yield draft
-            with draft.open("rb+") as written:
-                os.fsync(written.fileno())
-            if target.exists():
-                shutil.copymode(target, draft)
-            (install or Path.replace)(draft, target)
+            yield scratch
         except OSError as error:
             raise _unwritable(path, error) from error
         finally:

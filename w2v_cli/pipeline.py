@@ -15,6 +15,7 @@ from w2v_cli.sources import remember_sources
 from w2v_cli.text.phrases import join_phrases
 from w2v_cli.text.segment import segment
 from w2v_cli.text.settings import PhraseSettings, SegmentSettings
+from w2v_cli.training.groups import GroupTrainer, group_index, set_aside_groups_of_other_text
 from w2v_cli.training.settings import TrainSettings
 from w2v_cli.training.train import Trainer
 from w2v_cli.wiki.discovery import dumps_in, find_dumps, is_dump
@@ -30,6 +31,7 @@ class Stages:
     phrases: bool
     threshold: float | None
     training: TrainSettings
+    by: str | None = None
 
     def phrasing(self) -> PhraseSettings | None:
         wanted = self.phrases or self.threshold is not None
@@ -40,8 +42,11 @@ def run_pipeline(
     inputs: list[Path], folder: WorkFolder, output: Path, stages: Stages, compute: Compute
 ) -> Recipe:
     dumps, texts = _dumps_and_texts(inputs or find_dumps([Path(), folder.root]))
-    segmenting = stages.segmenting
-    trainer = Trainer(stages.training, compute, folder)
+    segmenting, training, by = stages.segmenting, stages.training, stages.by
+    if by is not None:
+        _check_grouping(training, dumps, output, folder)
+    # With groups, the replicates are theirs.
+    trainer = Trainer(training if by is None else replace(training, replicates=0), compute, folder)
     phrasing = stages.phrasing()
     steps = [folder.extracted, folder.tokens] if dumps else [folder.tokens]
     if phrasing:
@@ -57,8 +62,14 @@ def run_pipeline(
                 looked_at.survey(segmenting.lang or "zh", compute.cores)
             extract(dumps, folder.extracted, stages.extracting, compute, reuse=True)
             texts = [folder.extracted, *texts]
-        tokens = tokens_for(trainer, texts, folder, segmenting, phrasing, compute)
-        return trainer.train([tokens], output, reuse=True)
+        tokens = tokens_for(trainer, texts, folder, segmenting, phrasing, compute, by)
+        index = None if by is None else group_index(tokens, by)
+        recipe = trainer.train([tokens], output, reuse=True)
+        if by is not None and index:
+            GroupTrainer(trainer, folder, by, int(training.replicates)).train(tokens, index, output)
+        else:
+            set_aside_groups_of_other_text(folder, tokens, output)
+        return recipe
 
 
 def tokens_for(
@@ -68,10 +79,11 @@ def tokens_for(
     segmenting: SegmentSettings,
     phrasing: PhraseSettings | None,
     compute: Compute,
+    by: str | None = None,
 ) -> Path:
     """Cuts the texts in `folder`. For an update, just as the model's own corpus was cut."""
     like = trainer.earlier.file if trainer.earlier else None
-    cut = segment(texts, folder.tokens, segmenting, compute, True, like, leave_out=[folder.root])
+    cut = segment(texts, folder.tokens, segmenting, compute, True, like, [folder.root], by)
     remember_sources(folder, cut, texts, segmenting.word_lists)
     if not phrasing or _has_phrases(trainer):
         return folder.tokens
@@ -99,6 +111,22 @@ def _holds_dumps(folder: Path) -> bool:
             *map(printable, (str(folder), other.name)),
         )
     return True
+
+
+def _check_grouping(
+    training: TrainSettings, dumps: list[Path], output: Path, folder: WorkFolder
+) -> None:
+    if training.update:
+        raise W2VError("--by trains each group afresh, so it cannot --update. Leave one out.")
+    if dumps:
+        raise W2VError(
+            f"--by groups the rows of tables or the files in folders, and {dumps[0]} is a dump. "
+            "Extract each dump into a folder of its own, and give --by folder."
+        )
+    if folder.groups.resolve() in (output.resolve(), output.resolve().parent):
+        raise W2VError(f"{folder.groups} is for the groups' models. Name another place with -o.")
+    if folder.groups.is_file():
+        raise W2VError(f"{folder.groups} is a file, where the groups' folder belongs. Rename it.")
 
 
 def _check_outputs(steps: list[Path], output: Path, inputs: list[Path], trainer: Trainer) -> None:

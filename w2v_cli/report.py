@@ -3,6 +3,8 @@
 import logging
 import sys
 import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, NoReturn
 
 if TYPE_CHECKING:
@@ -25,6 +27,20 @@ def progress(label: str, total: float | None, unit: str) -> "tqdm[NoReturn]":
         dynamic_ncols=True,
         disable=not log.isEnabledFor(logging.INFO),
     )
+
+
+@contextmanager
+def logging_only(level: int) -> Iterator[None]:
+    """For work that is repeated, and would say the same again. Progress bars stay."""
+
+    def is_grave(record: logging.LogRecord) -> bool:
+        return record.levelno >= level
+
+    log.addFilter(is_grave)
+    try:
+        yield
+    finally:
+        log.removeFilter(is_grave)
 
 
 def printable(text: str) -> str:

@@ -39,6 +39,10 @@ class WorkFolder:
     def model(self) -> Path:
         return self.root / "model.w2v"
 
+    @property
+    def groups(self) -> Path:
+        return self.root / "groups"
+
     def notes(self, fingerprint: str) -> Path:
         """What the model with this fingerprint knows of its corpus, and must not carry."""
         return self.root / "notes" / f"{fingerprint}.notes"

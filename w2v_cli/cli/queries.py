@@ -29,6 +29,7 @@ class _Answer(NamedTuple):
     composed: list["Entry"]
     neighbours: list["Neighbour"]
     read_as: str | None = None
+    recurrence: list[int] | None = None
 
 
 def similar(
@@ -106,10 +107,13 @@ def similarity(
     """
     model = open_model(folder, model_file, member)
     score, composed = model.similarity(a, b), _composed(model, [a, b])
+    interval = model.similarity_interval(a, b)
     if as_json:
-        print_json({"words": [a, b], "score": score, **_composed_field(composed)})
+        known = {"interval": interval} if interval else {}
+        print_json({"words": [a, b], "score": score, **known, **_composed_field(composed)})
     else:
-        print(f"{score:.4f}{_composed_label(composed)}")
+        within = f"  (90% interval: {interval.low:.2f} to {interval.high:.2f})" if interval else ""
+        print(f"{score:.4f}{within}{_composed_label(composed)}")
 
 
 def vector(
@@ -176,6 +180,7 @@ def _answers(
     failures: list[str] | None,
 ) -> Iterator[_Answer]:
     """Given `failures`, a query with no answer is reported and noted there, and the rest go on."""
+    from w2v_cli.vectors.intervals import recurrences_of
     from w2v_cli.vectors.lexicon import UnknownWord
 
     texts = iter(texts)
@@ -193,9 +198,10 @@ def _answers(
         found = model.most_similar_batch(
             [query for _, query in asked], topn=topn, min_count=min_count
         )
-        for (text, query), neighbours in zip(asked, found, strict=True):
+        recurrences = recurrences_of(model, [text for text, _ in asked], found, min_count)
+        for (text, query), neighbours, recurrence in zip(asked, found, recurrences, strict=True):
             composed = [entry for entry in query.entries if entry.composed]
-            yield _Answer(text, composed, neighbours, query.read_as)
+            yield _Answer(text, composed, neighbours, query.read_as, recurrence)
 
 
 def _print_answers(model: "Model", answers: Iterable[_Answer], as_json: bool, titled: bool) -> None:
@@ -205,18 +211,22 @@ def _print_answers(model: "Model", answers: Iterable[_Answer], as_json: bool, ti
                 {"word": word, "score": round(score, 7), "count": model.count(word)}
                 | {"query": query, **_composed_field(composed)}
                 | ({"read_as": read_as} if read_as else {})
-                for word, score in neighbours
+                | ({"recurs": recurs[place], "replicates": len(model.replicates)} if recurs else {})
+                for place, (word, score) in enumerate(neighbours)
             ]
-            for query, composed, neighbours, read_as in answers
+            for query, composed, neighbours, read_as, recurs in answers
         )
         return
-    for index, (query, composed, neighbours, read_as) in enumerate(answers):
+    for index, (query, composed, neighbours, read_as, recurs) in enumerate(answers):
         if titled or composed:
             print("\n" * bool(index) + printable(read_as or query) + _composed_label(composed))
         rows = [["word", "score", "count"]]
         rows += [
             [word, f"{score:.4f}", count_text(model.count(word))] for word, score in neighbours
         ]
+        if recurs:
+            shares = (f"{times}/{len(model.replicates)}" for times in recurs)
+            rows = [[*row, cell] for row, cell in zip(rows, ["recurs", *shares], strict=True)]
         print_table([row[:2] for row in rows] if model.counts is None else rows, "<")
 
 

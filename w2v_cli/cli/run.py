@@ -25,6 +25,14 @@ Phrases = Annotated[bool, typer.Option("--phrases", help="Join collocations befo
 Threshold = Annotated[
     float | None, typer.Option(help="As for `w2v phrases`, which this option switches on.")
 ]
+By = Annotated[
+    str | None,
+    typer.Option(
+        metavar="COLUMN",
+        help="Also train a model for each value of this column, or with `folder` for each "
+        "subfolder, as groups/VALUE.w2v in the work folder.",
+    ),
+]
 
 
 def run(
@@ -35,6 +43,7 @@ def run(
     segmenting: SegmentSettings,
     phrases: Phrases = False,
     threshold: Threshold = None,
+    by: By = None,
     training: TrainSettings,
     compute: Compute,
     folder: WorkFolder,
@@ -49,9 +58,10 @@ def run(
       w2v run zhwiki-latest-pages-articles.xml.bz2
       w2v run reviews.csv --column review
       w2v run novels/ --lang ko --model cbow
+      w2v run news/ --by folder --replicates 5
     """
     from w2v_cli.pipeline import Stages, run_pipeline
 
-    stages = Stages(extracting, segmenting, phrases, threshold, training)
+    stages = Stages(extracting, segmenting, phrases, threshold, training, by)
     recipe = run_pipeline(inputs or [], folder, output or folder.model, stages, compute)
     print_recipe(recipe, as_json)

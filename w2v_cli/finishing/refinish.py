@@ -2,6 +2,7 @@
 
 import os
 import time
+from dataclasses import replace
 from pathlib import Path
 
 from w2v_cli.errors import W2VError
@@ -40,4 +41,9 @@ def _with_weights(path: Path, folder: WorkFolder | None) -> ModelFile:
             f"{path} holds only vectors, without the weights that finishing needs. "
             "Name the model that `w2v train` wrote."
         )
-    return model
+    if model.replicates:
+        log.warning("The replicates cannot be finished anew, so the new model has none.")
+    # A group's vectors leave the space that it shared with the others.
+    stored = model.recipe.settings
+    settings = {name: stored[name] for name in stored if name not in ("replicates", "aligned")}
+    return replace(model, replicates=None, recipe=replace(model.recipe, settings=settings))

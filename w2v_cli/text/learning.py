@@ -6,6 +6,7 @@ corpus, and a word needs to be common in only one stretch. Samples depend on the
 
 import heapq
 import json
+import logging
 from collections import Counter, defaultdict
 from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -21,7 +22,7 @@ from w2v_cli.arrays import Array
 from w2v_cli.corpus.documents import Batch, Corpus
 from w2v_cli.files import STANDARD_STREAM
 from w2v_cli.parallel import ordered_map
-from w2v_cli.report import log
+from w2v_cli.report import logging_only
 from w2v_cli.text.chinese import ChineseSegmenter
 from w2v_cli.text.cleaning import blocks_of
 from w2v_cli.text.glue import JOINABLE
@@ -54,11 +55,8 @@ class RereadCorpus(Corpus):
         That much is kept in a temporary file in `scratch`, since it cannot be read twice.
         """
         if all(path != STANDARD_STREAM and path.is_file() for path in self.files):
-            log.addFilter(_never)  # The second reading has the same things to say.
-            try:
+            with logging_only(logging.ERROR):  # The second reading has the same things to say.
                 yield from super().read(self.files, threads, advance)
-            finally:
-                log.removeFilter(_never)
             return
         rest, room = super().read(self.files, threads), STRETCH
         kept = TemporaryFile("w+", encoding="utf-8", errors="surrogatepass", dir=scratch)  # noqa: SIM115
@@ -73,10 +71,6 @@ class RereadCorpus(Corpus):
         self, files: list[Path], threads: int = 1, advance: Callable[[int], Any] = int
     ) -> Generator[Batch]:
         yield from self._again or super().read(files, threads, advance)
-
-
-def _never(record: object) -> bool:
-    return False
 
 
 def _replayed(kept: IO[str]) -> Iterator[Batch]:

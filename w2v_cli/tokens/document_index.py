@@ -4,6 +4,7 @@
 is private: it holds the groups' names.
 """
 
+import logging
 from array import array
 from collections.abc import Sequence
 from contextlib import suppress
@@ -18,6 +19,7 @@ from w2v_cli.errors import W2VError
 from w2v_cli.files import digest_of, whole_path
 from w2v_cli.reading import open_source, text_blocks
 from w2v_cli.recipe import Recipe, read_recipe
+from w2v_cli.report import logging_only
 from w2v_cli.vectors.array_file import read_arrays, write_arrays
 
 
@@ -93,7 +95,7 @@ def document_lines(files: list[Path], encoding: str | None) -> Array | None:
 
 
 def _count_lines(path: Path, encoding: str | None) -> int:
-    with open_source(path) as source:
+    with logging_only(logging.ERROR), open_source(path) as source:
         return sum(text.count("\n") for text in text_blocks(source, encoding))
 
 

@@ -99,7 +99,7 @@ def dispersions(corpus: EncodedCorpus, units: Array, rows: Array) -> Array:
         counts += np.bincount(words, uses, size)
         squares += np.bincount(words, uses**2, size)
         products += np.bincount(words, uses * lengths[owners], size)
-        length_squares += lengths @ lengths
+        length_squares += float(lengths @ lengths)
     shares = counts / counts.sum()
     variances = squares - 2 * shares * products + shares**2 * length_squares
     return np.asarray(variances[rows] / counts[rows] * len(units) / (len(units) - 1), np.float32)

@@ -2,6 +2,7 @@
 
 import glob
 import json
+import math
 import shutil
 import tempfile
 import time
@@ -147,6 +148,16 @@ class Checkpoint:
     def _put_off(self, seconds_to_save: float) -> None:
         interval = max(_TRAINING_PER_SAVING * seconds_to_save, _SHORTEST_INTERVAL)
         self._due = time.monotonic() + interval
+
+
+class NoCheckpoint(Checkpoint):
+    """For a replicate or a group, which starts over if it is stopped."""
+
+    def __init__(self) -> None:
+        self._due = math.inf
+
+    def rescue(self, progress: Progress) -> str:
+        return "The replicate or group that was under way will start over."
 
 
 def checkpoints_of(output: Path) -> list[Path]:

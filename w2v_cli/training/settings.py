@@ -44,6 +44,9 @@ class TrainSettings(FinishSettings):
         None, f"Rows that fastText's n-grams are hashed to. {_BY_SIZE}", least=1, most=100_000_000
     )
     seed: int | None = option(None, "For every random choice. Default: 1.", least=0, most=2**63 - 1)
+    replicates: int = option(
+        0, "Further runs on resampled documents, which measure the noise. Try 5.", least=0, most=100
+    )
     deterministic: bool = option(False, "The same bits for the same seed. Trains on one thread.")
     resume: bool = option(False, "Go on from the checkpoint of an interrupted run.")
     update: Path | None = option(None, "A model to go on training with this text.")
@@ -57,5 +60,10 @@ class TrainSettings(FinishSettings):
         super().__post_init__()
         if self.negative is not None and self.loss not in (None, "negative"):
             raise W2VError(f"--negative has no use with --loss {self.loss}. Leave one out.")
+        if self.replicates and self.update:
+            raise W2VError(
+                "--replicates resamples all of a model's text, and --update has only the new part. "
+                "Leave one out, or train on all the text."
+            )
         if self.min_n and self.max_n and self.min_n > self.max_n:
             raise W2VError(f"--min-n {self.min_n} must not be above --max-n {self.max_n}.")

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from w2v_cli.arrays import Array
 from w2v_cli.errors import W2VError
 from w2v_cli.files import check_replaceable, remove
 from w2v_cli.finishing.finish import finish
@@ -15,6 +16,7 @@ from w2v_cli.reading import check_inputs
 from w2v_cli.recipe import Recipe, plan_recipe
 from w2v_cli.report import log
 from w2v_cli.stage import up_to_date
+from w2v_cli.tokens.document_index import document_lines
 from w2v_cli.tokens.encoding import EncodedCorpus, encode_parts
 from w2v_cli.tokens.vocabulary import Vocabulary
 from w2v_cli.training.backends import (
@@ -23,10 +25,11 @@ from w2v_cli.training.backends import (
     count_parts,
     threads_for,
 )
-from w2v_cli.training.checkpoint import Checkpoint, Progress, checkpoints_of
+from w2v_cli.training.checkpoint import Checkpoint, NoCheckpoint, Progress, checkpoints_of
 from w2v_cli.training.fitting import fit, fresh_networks
 from w2v_cli.training.network import Network
 from w2v_cli.training.plan import Plan, given_settings, make_plan
+from w2v_cli.training.replicates import Retrainer, check_enough_to_halve
 from w2v_cli.training.room import check_room
 from w2v_cli.training.settings import TrainSettings
 from w2v_cli.training.updating import EarlierModel, Update
@@ -93,7 +96,7 @@ class Trainer:
         if earlier:
             inputs = earlier.in_own_words(inputs, draft.parent, self._compute)
         corpus, plan = self._encode(inputs, draft.parent)
-        vocabulary, recipe = corpus.vocabulary, self._planned_recipe(plan, inputs)
+        vocabulary, recipe = corpus.vocabulary, self.planned_recipe(plan, inputs)
         update = Update(earlier, corpus, plan) if earlier else None
         networks = fresh_networks(vocabulary, plan)
         if update:
@@ -109,32 +112,63 @@ class Trainer:
             progress.merged = True
         on_failure.push(lambda _, error, __: _rescue(checkpoint, progress, error))
 
+        recipe = replace(recipe, counts=update.counts() if update else {})
+        model = self._finished(networks, corpus, plan, recipe, progress, draft.parent)
+        if settings.replicates:
+            retrainer = Retrainer(self.model_of, corpus, plan, recipe, draft.parent)
+            model = retrainer.with_replicates(model, settings.replicates)
+        write_model(draft, model, self._folder)
+        return model.recipe, checkpoint.path
+
+    def model_of(
+        self, corpus: EncodedCorpus, plan: Plan, recipe: Recipe, scratch: Path
+    ) -> ModelFile:
+        """A replicate or a group: trained afresh, and neither checkpointed nor saved."""
+        networks, progress = fresh_networks(corpus.vocabulary, plan), Progress()
+        shards = self._settings.shards
+        fit(networks, corpus, plan, self._compute, progress, NoCheckpoint(), shards=shards)
+        return self._finished(networks, corpus, plan, recipe, progress, scratch)
+
+    def _finished(
+        self,
+        networks: dict[str, Network],
+        corpus: EncodedCorpus,
+        plan: Plan,
+        recipe: Recipe,
+        progress: Progress,
+        scratch: Path,
+    ) -> ModelFile:
+        vocabulary = corpus.vocabulary
         counts: dict[str, Any] = {
             "tokens": corpus.tokens,
             "tokens_kept": int(corpus.counts.sum()),
             "words": len(vocabulary.words),
             "rare_words": len(vocabulary.rare_hashes),
             "given": list(self._given),
-            **(update.counts() if update else {}),
+            **recipe.counts,
             "losses": progress.losses,
         }
-        recipe = replace(recipe, counts=counts)
-        threads = threads_for(plan, self._compute)
-        model = finish(
-            _unfinished(vocabulary, networks, recipe), self._finishing, draft.parent, threads
-        )
-        write_model(draft, model, self._folder)
-        return recipe, checkpoint.path
+        model = _unfinished(vocabulary, networks, replace(recipe, counts=counts))
+        return finish(model, self._finishing, scratch, threads_for(plan, self._compute))
+
+    def plan_for(self, tokens: int) -> Plan:
+        return make_plan(self._given, tokens + (self.earlier.tokens if self.earlier else 0))
+
+    def encode_every_word(self, tokens: Path, lines: Array, scratch: Path) -> EncodedCorpus:
+        """For groups, which each have their own rare words. `lines` are each document's."""
+        parts = count_parts([tokens], scratch / "parts", None, self._compute)
+        return encode_parts(parts, scratch, 1, document_lines=lines)
 
     def _encode(self, inputs: list[Path], scratch: Path) -> tuple[EncodedCorpus, Plan]:
-        earlier = self.earlier
-        parts = count_parts(inputs, scratch / "parts", self._settings.encoding, self._compute)
+        settings, known = self._settings, self.earlier.vocabulary if self.earlier else None
+        parts = count_parts(inputs, scratch / "parts", settings.encoding, self._compute)
         tokens = sum(part.tokens for part in parts)
-        plan = make_plan(self._given, tokens + (earlier.tokens if earlier else 0))
-        corpus = encode_parts(
-            parts, scratch, plan.min_count, earlier.vocabulary if earlier else None
-        )
+        plan = self.plan_for(tokens)
+        lines = document_lines(inputs, settings.encoding) if settings.replicates else None
+        corpus = encode_parts(parts, scratch, plan.min_count, known, lines)
         _check_corpus(corpus, plan, inputs)
+        if settings.replicates:
+            check_enough_to_halve(corpus)
         words = len(corpus.vocabulary.words)
         check_room(words, plan, scratch)
         log.info(
@@ -143,8 +177,10 @@ class Trainer:
         )
         return corpus, plan
 
-    def _planned_recipe(self, plan: Plan, inputs: list[Path]) -> Recipe:
+    def planned_recipe(self, plan: Plan, inputs: list[Path]) -> Recipe:
         settings = plan.settings() | self._finishing.for_recipe()
+        if self._settings.replicates:
+            settings["replicates"] = int(self._settings.replicates)
         recipe = plan_recipe("train", settings, inputs, LIBRARIES)
         if self.earlier:
             return replace(recipe, inputs=self.earlier.inputs_with(recipe.inputs))
@@ -157,8 +193,8 @@ class Trainer:
             return None
         if stored.stage != "train" or self.earlier:
             return None
-        plan = make_plan(self._given, stored.counts["tokens"])
-        return up_to_date(self._planned_recipe(plan, inputs), stored, output)
+        plan = self.plan_for(stored.counts["tokens"])
+        return up_to_date(self.planned_recipe(plan, inputs), stored, output)
 
 
 def _unfinished(vocabulary: Vocabulary, networks: dict[str, Network], recipe: Recipe) -> ModelFile:

@@ -1,7 +1,7 @@
 """A model, open for queries."""
 
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -16,6 +16,7 @@ from w2v_cli.recipe import Recipe
 from w2v_cli.report import log, printable
 from w2v_cli.settings import check_positive
 from w2v_cli.vectors.expressions import DEFAULT_METHOD, Method, Terms, guessed_reading, signed_words
+from w2v_cli.vectors.intervals import Interval, interval_of, recurrences_of
 from w2v_cli.vectors.lexicon import Absence, Lexicon, UnknownWord
 from w2v_cli.vectors.matrix import Floats, Matrix, unit
 from w2v_cli.vectors.model_file import ModelFile, read_model, row_norms, whole_model, write_model
@@ -276,6 +277,32 @@ class Model:
         """The cosine, from -1 to 1. It is 0 for a zero vector."""
         return float(np.clip(unit(self.entry(a).vector) @ unit(self.entry(b).vector), -1, 1))
 
+    @cached_property
+    def replicates(self) -> list["Model"]:
+        """With --replicates, the same words as trained on random halves of the documents."""
+        stored, file = self.file.replicates, self.file
+        return [
+            Model(ModelFile(file.words, vectors, file.recipe, file.counts, norms=norms), self.path)
+            for vectors, norms in (zip(stored.vectors, stored.norms, strict=True) if stored else ())
+        ]
+
+    def interval(self, measure: Callable[["Model"], Any]) -> Interval | None:
+        """A 90% interval for a number, or an array, that `measure` takes from a model's cosines.
+
+        None without replicates, or if it needs a vector that is composed from characters.
+        """
+        return interval_of(self, measure)
+
+    def similarity_interval(self, a: str, b: str) -> Interval | None:
+        found = self.interval(lambda model: model.similarity(a, b))
+        return found and Interval(max(found.low, -1.0), min(found.high, 1.0))
+
+    def recurrence(
+        self, query: str, neighbours: Sequence[Neighbour], min_count: int | None = None
+    ) -> list[int] | None:
+        """For each of the `neighbours` from `most_similar`, how many replicates give it too."""
+        return recurrences_of(self, [query], [neighbours], min_count)[0]
+
     def odd_one_out(self, words: Sequence[str]) -> str:
         return self.by_oddness(words)[0].word
 
@@ -352,4 +379,5 @@ def _only_member(file: ModelFile, name: str, path: Path) -> ModelFile:
     member = file.members[name]
     if member.vectors is None:
         return file
-    return replace(file, vectors=member.vectors, norms=member.norms, members={}, features=None)
+    file = replace(file, members={}, features=None, replicates=None)
+    return replace(file, vectors=member.vectors, norms=member.norms)

@@ -52,6 +52,21 @@ class Features:
 
 
 @dataclass(frozen=True)
+class Replicates:
+    """What measures a model's noise. Each array has the model's rows, once for each further run."""
+
+    vectors: Array
+    """From random halves of the documents: directions only, as int8."""
+    norms: Array
+    dispersions: Array
+    """The variance of each word's count, as a multiple of the count."""
+    shuffled_vectors: Array | None = None
+    """For a group: from as much text, drawn from all the groups."""
+    shuffled_counts: Array | None = None
+    """Zero where such a run lacks the word."""
+
+
+@dataclass(frozen=True)
 class ModelFile:
     words: bytes
     """UTF-8, each word followed by a newline, in the order of the rows."""
@@ -67,6 +82,7 @@ class ModelFile:
     """The length of each stored row. Filled on reading; writing works them out afresh."""
     ngrams: NgramTable | None = None
     """fastText's subwords. They take the place of `features`."""
+    replicates: Replicates | None = field(default=None, kw_only=True)
     verify: Callable[[], None] = field(default=lambda: None, compare=False, repr=False)
     """Raises `damaged` unless every array, as it was read, matches its stored checksum."""
 
@@ -133,7 +149,8 @@ def read_model(
         arrays, recipe = arrays | notes.arrays, notes.recipe
         break
     try:
-        return _checked(replace(_model_of(arrays, recipe), verify=verify))
+        model = _model_of(arrays, recipe)
+        return _checked(replace(model, replicates=_replicates_of(arrays), verify=verify))
     except (ValueError, LookupError) as error:
         raise damaged(path, "its arrays do not fit together") from error
 
@@ -148,6 +165,11 @@ def _write_notes(path: Path, model: ModelFile) -> None:
             write_arrays(draft, arrays, model.recipe)
     except W2VError as error:
         log.warning("%s\nThe model goes without its notes: rare words and word lists.", error)
+
+
+def set_aside(path: Path, successor: Path, folder: WorkFolder | None) -> Path:
+    """Renames a model as if `successor` had taken its place, and returns its new name."""
+    return path.replace(_place_for_earlier(successor, path, folder) or free_name(path, "earlier"))
 
 
 def _install(draft: Path, target: Path, folder: WorkFolder | None) -> None:
@@ -201,6 +223,8 @@ def _arrays_of(model: ModelFile) -> dict[str, Array]:
     if model.features:
         arrays["features.names"] = np.frombuffer(model.features.names, np.uint8)
         arrays["features.vectors"] = model.features.vectors
+    if model.replicates:
+        arrays |= {f"replicates.{name}": array for name, array in vars(model.replicates).items()}
     if ngrams := model.ngrams:
         arrays |= {
             "ngrams.hashing": np.array([ngrams.shortest, ngrams.longest, ngrams.buckets], np.int64),
@@ -236,6 +260,14 @@ def _model_of(arrays: dict[str, Array], recipe: Recipe) -> ModelFile:
     return ModelFile(words, vectors, recipe, counts, members, rare, features, scales, norms, ngrams)
 
 
+def _replicates_of(arrays: dict[str, Array]) -> Replicates | None:
+    if "replicates.vectors" not in arrays:
+        return None
+    always = (arrays[f"replicates.{name}"] for name in ("vectors", "norms", "dispersions"))
+    of_groups = (arrays.get(f"replicates.shuffled_{name}") for name in ("vectors", "counts"))
+    return Replicates(*always, *of_groups)
+
+
 def _checked(model: ModelFile) -> ModelFile:
     """Raises ValueError unless the arrays fit together."""
     size, dim = _count_lines(model.words), model.vectors.shape[-1]
@@ -244,6 +276,12 @@ def _checked(model: ModelFile) -> ModelFile:
     for member in model.members.values():
         if member.vectors is not None:
             shapes += [(member.vectors, (size, member.vectors.shape[-1])), (member.norms, (size,))]
+    if again := model.replicates:
+        runs, shuffles = len(again.vectors), again.shuffled_counts
+        shapes += [(again.vectors, (runs, size, dim)), (again.norms, (runs, size))]
+        shapes.append((again.dispersions, (size,)))
+        if shuffles is not None:
+            shapes += [(shuffles[0], (size,)), (again.shuffled_vectors, (*shuffles.shape, dim))]
     if model.rare:
         shapes.append((model.rare.counts, model.rare.hashes.shape))
     if model.features:

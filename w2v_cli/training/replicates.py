@@ -1,0 +1,129 @@
+"""`--replicates`: the same training on other draws of the documents, kept as small as can be."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from w2v_cli.arrays import Array, spans
+from w2v_cli.errors import W2VError
+from w2v_cli.recipe import Recipe
+from w2v_cli.report import log, logging_only
+from w2v_cli.tokens.encoding import EncodedCorpus
+from w2v_cli.tokens.resampling import (
+    dispersions,
+    documents_of,
+    random_half,
+    sampling_units,
+    selected_corpus,
+)
+from w2v_cli.training.plan import Plan
+from w2v_cli.vectors.alignment import ANCHORS, rotation_onto
+from w2v_cli.vectors.model_file import ModelFile, Replicates, row_norms
+
+FEWEST_TOKENS = 1000
+"""Of words that reach --min-count, for a group or for a corpus that is to be halved."""
+
+Training = Callable[[EncodedCorpus, Plan, Recipe, Path], ModelFile]
+"""Fits and finishes a model, with the last argument for scratch space."""
+
+
+def check_enough_to_halve(corpus: EncodedCorpus) -> None:
+    if (tokens := corpus.counts.sum()) < FEWEST_TOKENS:
+        raise W2VError(
+            f"--replicates trains on halves of the text, and needs {FEWEST_TOKENS:,} tokens of "
+            f"words that reach --min-count. There are {tokens:,}. Leave it out, or give more text."
+        )
+
+
+@dataclass(frozen=True)
+class Retrainer:
+    """Trains on selections of one encoded corpus, all with the same settings."""
+
+    train: Training
+    corpus: EncodedCorpus
+    plan: Plan
+    recipe: Recipe
+    scratch: Path
+
+    def generator(self, *purpose: int) -> np.random.Generator:
+        """Its numbers follow from the seed and the purpose alone."""
+        return np.random.default_rng(np.random.SeedSequence(self.plan.seed, spawn_key=purpose))
+
+    @contextmanager
+    def trained(
+        self, selection: Array, generator: np.random.Generator, among: Array | None = None
+    ) -> Iterator[tuple[ModelFile, Array]]:
+        """A model, which lasts as long as the block, and its words' ids in the corpus.
+
+        Given `among`, it has each of those words that occurs at all.
+        """
+        plan = replace(self.plan, seed=int(generator.integers(2**63)))
+        least = plan.min_count if among is None else 1
+        with TemporaryDirectory(dir=self.scratch, ignore_cleanup_errors=True) as folder:
+            corpus, ids = selected_corpus(self.corpus, selection, Path(folder), least, among)
+            with logging_only(logging.WARNING):
+                model = self.train(corpus, plan, self.recipe, Path(folder))
+            yield model, ids
+
+    def with_replicates(self, model: ModelFile, count: int) -> ModelFile:
+        """`model` is of the whole corpus."""
+        units = sampling_units(documents_of(self.corpus), self.corpus.ids)
+        ids = np.arange(len(model.vectors))
+        replicates = self.replicates(model.vectors, ids, units, count, self.generator())
+        return replace(model, replicates=replicates)
+
+    def replicates(
+        self, vectors: Array, ids: Array, units: Array, count: int, generator: np.random.Generator
+    ) -> Replicates:
+        """Of the model that has these `vectors` for the words with these `ids`, from `units`."""
+        halves = np.empty((count, *vectors.shape), np.int8)
+        for number, half in enumerate(halves, 1):
+            log.info(f"train: replicate {number}/{count}, on half of {len(units):,} documents.")
+            # A word that a half lacks could have gone anywhere.
+            half[:] = generator.integers(-127, 128, half.shape, np.int8)
+            with self.trained(random_half(units, generator), generator, ids) as (model, own_ids):
+                self._store(half, model, own_ids, vectors, ids)
+        norms = np.stack(list(map(row_norms, halves)))
+        return Replicates(halves, norms, dispersions(self.corpus, units, ids))
+
+    def shuffled(
+        self, vectors: Array, ids: Array, selections: list[Array], generator: np.random.Generator
+    ) -> tuple[Array, Array]:
+        """The vectors and counts of a group's words, had it been each of these selections."""
+        stored = np.zeros((len(selections), *vectors.shape), np.int8)
+        counts = np.zeros((len(selections), len(ids)), np.int64)
+        for number, selection in enumerate(selections):
+            log.info(
+                "train: shuffle %d/%d, on as much text drawn from all groups.",
+                number + 1,
+                len(selections),
+            )
+            with self.trained(selection, generator) as (model, own_ids):
+                rows, own_rows = self._store(stored[number], model, own_ids, vectors, ids)
+                counts[number, rows] = np.asarray(model.counts)[own_rows]
+        return stored, counts
+
+    @staticmethod
+    def _store(
+        into: Array, model: ModelFile, own_ids: Array, vectors: Array, ids: Array
+    ) -> tuple[Array, Array]:
+        """Puts `model`'s directions in the space and the rows of `vectors`. Gives both's rows."""
+        rows, own_rows = _shared_rows(ids, own_ids)
+        rotation = rotation_onto(model.vectors[own_rows[:ANCHORS]], vectors[rows[:ANCHORS]])
+        for span in spans(len(rows)):
+            turned = model.vectors[own_rows[span]] @ rotation
+            peaks = np.abs(turned).max(axis=1, keepdims=True)
+            into[rows[span]] = np.rint(127 * turned / np.where(peaks > 0, peaks, 1))
+        return rows, own_rows
+
+
+def _shared_rows(ids: Array, other_ids: Array) -> tuple[Array, Array]:
+    """Where each has the ids that both have, in the order of the first."""
+    _, rows, other_rows = np.intersect1d(ids, other_ids, assume_unique=True, return_indices=True)
+    order = np.argsort(rows)
+    return rows[order], other_rows[order]

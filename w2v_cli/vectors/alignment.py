@@ -1,0 +1,34 @@
+"""Turning one set of vectors onto another, which changes no cosine within it."""
+
+import numpy as np
+
+from w2v_cli.arrays import Array
+from w2v_cli.vectors.matrix import Floats, unit
+
+ANCHORS = 10_000
+"""So many of the commonest words decide a rotation."""
+_STEADY_SHARE = 0.8
+
+
+def centre_of(rows: Array) -> Floats:
+    """The direction that all of a model's words share, which says nothing about any one of them."""
+    centre: Floats = unit(rows).mean(axis=0)
+    return centre
+
+
+def rotation_onto(source: Array, target: Array) -> Floats:
+    """The rotation that brings the rows of `source` closest to those of `target`.
+
+    It is fitted twice, the second time without the words that moved, which pull it their way.
+    """
+    a, b = (unit(unit(rows) - centre_of(rows)) for rows in (source, target))
+    agreement = np.vecdot(a @ _procrustes(a, b), b)
+    steady = agreement >= np.quantile(agreement, 1 - _STEADY_SHARE)
+    return _procrustes(a[steady], b[steady])
+
+
+def _procrustes(a: Floats, b: Floats) -> Floats:
+    """The orthogonal R that brings aR closest to b is UV, where a'b = USV."""
+    u, _, v = np.linalg.svd(a.T @ b, full_matrices=False)
+    rotation: Floats = u @ v
+    return rotation
