@@ -6,7 +6,7 @@ import re
 import shutil
 import tempfile
 import weakref
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import fields, replace
 from functools import lru_cache
 from itertools import chain, dropwhile, islice
@@ -14,11 +14,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
 from w2v_cli.alphabets import OTHER_SPACES
+from w2v_cli.analysis.settings import ExpandSettings, ScoreSettings
+from w2v_cli.arrays import Array
 from w2v_cli.corpus.in_memory import is_gap, items_of, sentence_of
+from w2v_cli.corpus.settings import RowSettings
 from w2v_cli.errors import W2VError
 from w2v_cli.files import AnyPath, Paths, as_paths
 from w2v_cli.finishing.settings import FinishSettings
-from w2v_cli.parallel import Compute
+from w2v_cli.parallel import Compute, Cores
 from w2v_cli.recipe import Recipe, digest_of
 from w2v_cli.settings import Settings
 from w2v_cli.text.settings import ConvertSettings, PhraseSettings, SegmentSettings
@@ -28,6 +31,8 @@ from w2v_cli.wiki.settings import ExtractSettings
 from w2v_cli.workdir import DEFAULT_FOLDER, WorkFolder
 
 if TYPE_CHECKING:
+    from w2v_cli.analysis.dictionaries import AnyDictionary
+    from w2v_cli.analysis.expansion import DictionaryEntry
     from w2v_cli.text.tokeniser import Tokeniser
     from w2v_cli.training.train import Trainer
 
@@ -143,6 +148,62 @@ def run(
     )
     run_pipeline(as_paths(inputs), folder, path, stages, compute)
     return load(path, dir=dir)
+
+
+def expand(
+    model: Model, seeds: "AnyDictionary", output: AnyPath | None = None, **options: Any
+) -> list["DictionaryEntry"]:
+    """Grow `seeds`, a file or a dict of lists of words, into a dictionary that `score` takes."""
+    from w2v_cli.analysis.expansion import expand
+
+    [settings] = _settings(options, ExpandSettings)
+    return expand(model, seeds, None if output is None else Path(output), settings)
+
+
+@overload
+def score(
+    model: Model, documents: Corpus, output: None = None, **options: Any
+) -> dict[str, Array]: ...
+@overload
+def score(model: Model, documents: Corpus, output: AnyPath, **options: Any) -> Recipe: ...
+def score(
+    model: Model, documents: Corpus, output: AnyPath | None = None, **options: Any
+) -> dict[str, Array] | Recipe:
+    """Score files, texts or a DataFrame by `dict=` or `axis=`.
+
+    Without `output`, the result has an array for each new column, with NaN for an empty score.
+    """
+    from w2v_cli.analysis.scoring import score
+
+    words, poles = options.pop("dict", None), options.pop("axis", None)
+    scoring, reading, cores = _settings(options, ScoreSettings, RowSettings, Cores)
+    path = None if output is None else Path(output)
+    return score(model, _documents(documents), path, words, poles, scoring, reading, cores.cores)
+
+
+@overload
+def embed(model: Model, documents: Corpus, output: None = None, **options: Any) -> Array: ...
+@overload
+def embed(model: Model, documents: Corpus, output: AnyPath, **options: Any) -> Recipe: ...
+def embed(
+    model: Model, documents: Corpus, output: AnyPath | None = None, **options: Any
+) -> Array | Recipe:
+    """`Model.embed`, for files too. With `output`, the vectors stream there."""
+    from w2v_cli.analysis.embedding import TextEmbedder, embed
+
+    reading, cores = _settings(options, RowSettings, Cores)
+    if output is None:
+        return TextEmbedder(model, reading.raw)(_documents(documents), reading, cores.cores)
+    return embed(model, _documents(documents), Path(output), reading, cores.cores)
+
+
+def _documents(source: Any) -> Any:
+    """A list of paths if `source` names files. Anything else holds texts."""
+    if isinstance(source, str | os.PathLike):
+        return [Path(source)]
+    source = list(source) if isinstance(source, Iterator) else source
+    are_files = isinstance(source, list | tuple) and source and all(map(_names_a_file, source))
+    return as_paths(source) if are_files else source
 
 
 def _prepared(

@@ -25,13 +25,8 @@ _worker_function: Callable[[Any], Any]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Compute(Settings):
-    """Where work runs. It never changes what a text stage writes."""
-
+class Cores(Settings):
     workers: int | None = option(None, "Cores to use. Default: all allowed.", least=1, most=1024)
-    ray: str | None = option(
-        None, "Run on a Ray cluster: its HOST:PORT, or `local` to start one on this machine."
-    )
 
     @property
     def cores(self) -> int:
@@ -40,6 +35,15 @@ class Compute(Settings):
         import loky  # Its count honours affinity and container limits.
 
         return int(loky.cpu_count())
+
+
+@dataclass(frozen=True, kw_only=True)
+class Compute(Cores):
+    """Where work runs. It never changes what a text stage writes."""
+
+    ray: str | None = option(
+        None, "Run on a Ray cluster: its HOST:PORT, or `local` to start one on this machine."
+    )
 
 
 def ordered_map(

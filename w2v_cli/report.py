@@ -3,7 +3,7 @@
 import logging
 import sys
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, NoReturn
 
@@ -51,6 +51,12 @@ def printable(text: str) -> str:
         ascii(character)[1:-1] if unicodedata.category(character) in ("Cc", "Cf") else character
         for character in text
     )
+
+
+def listed(words: Sequence[str], most: int = 10) -> str:
+    """The first few, and how many more there are."""
+    more = len(words) - most
+    return ", ".join(words[:most]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def human_bytes(count: float) -> str:

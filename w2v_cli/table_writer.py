@@ -99,8 +99,10 @@ def _write_delimited(
     rows = iter(rows)
     part = list(islice(rows, _ROWS_AT_ONCE))
     _warn_of_digits(columns, part)
-    # Without this mark, Excel reads the file in the system's code page.
-    if not (stream is sys.stdout.buffer and sys.stdout.isatty()):
+    # Without this mark, Excel reads the file in the system's code page. A pipe is better without.
+    if stream is not getattr(sys.stdout, "buffer", None) or (
+        stream.seekable() and not stream.isatty()
+    ):
         stream.write("\ufeff".encode())
     part.insert(0, columns)
     while part:

@@ -21,6 +21,7 @@ from w2v_cli.reading import (
     decoded_blocks,
     detect_encoding,
     guess_encoding,
+    name_of,
     open_source,
     report_undecodable,
 )
@@ -58,11 +59,9 @@ def read_dictionary(source: AnyDictionary, encoding: str | None = None) -> Dicti
     A table has the columns `category` and `word`, or a column for each category. A list of words
     alone is one category, named after its file or sheet. A cell may hold several words.
     """
-    name = str(source) if isinstance(source, str | os.PathLike) else "The dictionary"
-    if isinstance(source, str | os.PathLike):
-        entries = _entries_in_file(Path(source), encoding)
-    else:
-        entries = _entries_in_object(name, source)
+    files = files_of(source)
+    name = name_of(files[0]) if files else "The dictionary"
+    entries = _entries_in_file(files[0], encoding) if files else _entries_in_object(name, source)
     categories: dict[str, dict[str, None]] = {}
     for category, cell in entries:
         for word in filter(None, map(str.strip, _BETWEEN_WORDS.split(cell))):
@@ -70,6 +69,11 @@ def read_dictionary(source: AnyDictionary, encoding: str | None = None) -> Dicti
     if not categories:
         raise W2VError(f"{name} holds no words. Give it the two columns category and word.")
     return {category: list(words) for category, words in categories.items()}
+
+
+def files_of(source: AnyDictionary | None) -> list[Path]:
+    """The file that it names, if it names one."""
+    return [Path(source)] if isinstance(source, str | os.PathLike) else []
 
 
 def _entries_in_object(name: str, source: Any) -> Iterator[_Entry]:

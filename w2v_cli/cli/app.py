@@ -37,6 +37,11 @@ _COMMANDS_BY_JOB = {
         "odd-one-out": "queries.odd_one_out",
         "examples": "examples.examples",
     },
+    "Measure with it": {
+        "expand": "measure.expand",
+        "score": "measure.score",
+        "embed": "measure.embed",
+    },
     "Look into it": {
         "info": "info.info",
         "vocab": "vocab.vocab",

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -370,8 +371,8 @@ def _tables(source: Source, layout: Layout, wanted: Sequence[str]) -> Iterator[l
 
 
 def _stretches(source: Source, encoding: str, size: int, made_by: str | None) -> Iterator[Batch]:
-    line = 1
-    for text in decoded_blocks(source, encoding, size):
+    line, texts = 1, decoded_blocks(source, encoding, size)
+    for text in chain([next(texts, "")], texts):  # An empty file is a document too.
         yield Batch(source.name, [line], [text], False, made_by)
         line += text.count("\n")
 

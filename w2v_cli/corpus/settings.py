@@ -1,6 +1,7 @@
 """The settings of all that reads text."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from w2v_cli.settings import Settings, option
 
@@ -17,4 +18,11 @@ class ReadSettings(TextSettings):
     )
     raw: bool = option(
         False, "Take files as plain lines: keep tags, addresses and @names, and rejoin no lines."
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class RowSettings(ReadSettings):
+    per: Literal["line", "file"] | None = option(
+        None, "What a row is in plain text. Default: a line of one file, or each file of several."
     )

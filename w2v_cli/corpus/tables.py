@@ -3,9 +3,9 @@
 import csv
 import re
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, dropwhile, filterfalse, islice
 from typing import IO, Any
 
 from w2v_cli.corpus.columns import Row, cell_text, is_header, is_number, prose_in
@@ -35,6 +35,8 @@ class Table:
     rows: Iterator[tuple[int, Row]]
     """Every row, with its number as an editor or a spreadsheet shows it."""
     has_header: bool = True
+    headings: Sequence[str] = ()
+    """The header as it was typed, where `columns` are made distinct."""
 
 
 def too_long(name: str, line: int) -> W2VError:
@@ -44,27 +46,34 @@ def too_long(name: str, line: int) -> W2VError:
     )
 
 
-def first_rows(rows: Iterator[tuple[int, Any]]) -> list[tuple[int, Any]]:
+def first_rows(
+    rows: Iterator[tuple[int, Any]], is_empty: Callable[[Cells], bool] = lambda row: False
+) -> list[tuple[int, Any]]:
     """As many as it takes to judge a table by, and few if they are long."""
-    first, characters = [], 0
-    for row in islice(rows, _SAMPLE_ROWS):
+    first, filled, characters = [], 0, 0
+    for row in rows:
         first.append(row)
-        characters += len(str(row))
-        if characters > _SAMPLE_CHARACTERS and len(first) > _MOST_TITLE_ROWS:
+        if not is_empty(row):
+            filled, characters = filled + 1, characters + len(str(row))
+        if filled == _SAMPLE_ROWS or (
+            characters > _SAMPLE_CHARACTERS and filled > _MOST_TITLE_ROWS
+        ):
             break
     return first
 
 
 def grid_table(name: str, grid: Iterator[Cells], wanted: Sequence[str]) -> Table:
     """Finds the header, under any title. Without one, the columns are named 1, 2 and so on."""
-    first = first_rows(row for row in grid if any(map(cell_text, row[1])))
+    opening = first_rows(dropwhile(_is_empty, grid), _is_empty)
+    first = list(filterfalse(_is_empty, opening))
     cells = [[cell_text(cell).strip() for cell in row] for _, row in first]
     at = _header_row(cells, wanted)
     if at is None:
         header, width = None, _commonest(map(len, cells), 0)
-        columns = [str(number + 1) for number in range(width)]
+        columns = headings = [str(number + 1) for number in range(width)]
     else:
-        header, first = first[at][1], first[at + 1 :]
+        (line, header), first = first[at], first[at + 1 :]
+        opening = [row for row in opening if row[0] > line]
         # R writes no name above its row names.
         has_row_names = first and all(
             len(row) == len(header) + 1 and is_number(cell_text(row[0])) and cell_text(row[-1])
@@ -72,11 +81,19 @@ def grid_table(name: str, grid: Iterator[Cells], wanted: Sequence[str]) -> Table
         )
         unnamed = [""] if has_row_names and not is_number(cell_text(first[0][1][-1])) else []
         columns = _distinct([*unnamed, *cells[at]])
+        headings = [*unnamed, *(cell if type(cell) is str else cell_text(cell) for cell in header)]
 
     def named(grid: Iterable[Cells]) -> Iterator[tuple[int, Row]]:
-        width = len(columns)
+        width, blank_lines = len(columns), []
         for number, row in grid:
-            if row and row != header:  # Files that were joined repeat it.
+            if not row:
+                # That is how an empty cell is saved where it is alone in its row.
+                if width == 1:
+                    blank_lines.append(number)
+            elif row != header or width == 1:  # Files that were joined repeat it.
+                if blank_lines:
+                    yield from ((blank, {}) for blank in blank_lines)
+                    blank_lines = []
                 record = dict(zip(columns, row, strict=False))
                 if len(row) > width and any(row[width:]):
                     record[SURPLUS] = row[width:]
@@ -84,7 +101,11 @@ def grid_table(name: str, grid: Iterator[Cells], wanted: Sequence[str]) -> Table
 
     sample = [row for _, row in named(first)]
     sample = [row for row in sample if len(row) > 1] or sample  # Without stray lines.
-    return Table(name, columns, sample, named(chain(first, grid)), at is not None)
+    return Table(name, columns, sample, named(chain(opening, grid)), at is not None, headings)
+
+
+def _is_empty(row: Cells) -> bool:
+    return not any(map(cell_text, row[1]))
 
 
 def _header_row(rows: list[list[str]], wanted: Sequence[str]) -> int | None:
@@ -172,7 +193,10 @@ def _opening_rows(opening: str, delimiter: str) -> list[Sequence[str]]:
 
 
 def delimited_grid(name: str, blocks: Iterator[str], delimiter: str) -> Iterator[Cells]:
-    rows = _delimited_rows(name, _lines(name, blocks), delimiter)
+    opening = next(blocks, "")
+    # Spaces that open a cell are its own, unless the file has one after each delimiter.
+    is_spaced = f'{delimiter} "' in opening or f"{delimiter} " in opening.partition("\n")[0]
+    rows = _delimited_rows(name, _lines(name, chain([opening], blocks)), delimiter, is_spaced)
     first = [row for row in islice(rows, 1) if delimiter.join(row[1]) != f"sep={delimiter}"]
     return chain(first, rows)
 
@@ -187,7 +211,9 @@ def _lines(name: str, blocks: Iterator[str]) -> Iterator[str]:
             raise too_long(name, number)
 
 
-def _delimited_rows(name: str, lines: Iterator[str], delimiter: str) -> Iterator[Cells]:
+def _delimited_rows(
+    name: str, lines: Iterator[str], delimiter: str, is_spaced: bool = True
+) -> Iterator[Cells]:
     """Many files quote nothing, so a quote that does not parse is text, and swallows no rows."""
     csv.field_size_limit(max(csv.field_size_limit(), MOST_ROW_CHARACTERS))
     taken: list[str] = []
@@ -205,7 +231,7 @@ def _delimited_rows(name: str, lines: Iterator[str], delimiter: str) -> Iterator
     while True:
         try:
             for row in csv.reader(
-                noted_lines(), delimiter=delimiter, strict=True, skipinitialspace=True
+                noted_lines(), delimiter=delimiter, strict=True, skipinitialspace=is_spaced
             ):
                 if len(taken) > 1 and delimiter == "\t" and _are_whole_rows(taken, len(row)):
                     break

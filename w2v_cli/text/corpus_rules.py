@@ -1,6 +1,6 @@
 """What a model's recipe says about its words, so that queries are spelt as its corpus was."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 from w2v_cli.errors import W2VError
 from w2v_cli.recipe import Recipe
 from w2v_cli.text.characters import as_token
+from w2v_cli.text.libraries import standard_jieba
 from w2v_cli.text.model_phrases import ModelPhrases, pairs_in
 from w2v_cli.text.regional import mainland_spelling
 from w2v_cli.text.rules import MAX_TOKEN_BYTES, Rules
@@ -73,16 +74,45 @@ class CorpusRules:
 
 
 class ModelTokeniser:
-    """Cuts documents as a model's corpus was cut. `words` is its vocabulary, one a line."""
+    """Cuts documents as a model's corpus was cut. `words` is its vocabulary, one a line.
 
-    def __init__(self, recipe: Recipe, words: bytes) -> None:
-        self._tokeniser = Tokeniser(CorpusRules.from_recipe(recipe).rules)
+    With `raw`, it leaves web markup in. It also leaves in the stopwords for which `spares` holds,
+    save any that the segmenter would then take apart.
+    """
+
+    def __init__(
+        self,
+        recipe: Recipe,
+        words: bytes,
+        raw: bool = False,
+        spares: Callable[[str], bool] | None = None,
+    ) -> None:
+        rules = CorpusRules.from_recipe(recipe).rules
+        wanted = filter(spares, rules.stopwords) if spares else ()
+        self.spared = frozenset(word for word in wanted if rules.lang != "zh" or _stays_whole(word))
+        stopwords = [word for word in rules.stopwords if word not in self.spared]
+        self.rules = replace(rules, raw=rules.raw or raw, stopwords=stopwords)
+        self._tokeniser = Tokeniser(self.rules)
         self._phrases = ModelPhrases.of(recipe, words)
+        self.has_phrases = bool(self._phrases.pairs or self._phrases.unranked)
 
     def __call__(self, documents: Any, column: Sequence[str] = ()) -> list[list[str]]:
-        lines = self._tokeniser.tokens_of_documents(documents, column)
+        return self.with_phrases(self.words_of(documents, column))
+
+    def words_of(self, documents: Any, column: Sequence[str] = ()) -> list[list[str]]:
+        """The tokens before phrases are joined."""
+        return self._tokeniser.tokens_of_documents(documents, column)
+
+    def with_phrases(self, lines: list[list[str]]) -> list[list[str]]:
+        if not self.has_phrases:
+            return lines
         text = self._phrases.join("".join(" ".join(tokens) + "\n" for tokens in lines))
         return [line.split() for line in text.split("\n")[:-1]]
+
+
+def _stays_whole(word: str) -> bool:
+    """Whether glue rules leave it alone: they part only longer words, and the HMM's guesses."""
+    return len(word) == 1 or word.isascii() or (len(word) == 2 and standard_jieba().has_word(word))
 
 
 def _clean(word: str) -> str:

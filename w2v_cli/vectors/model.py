@@ -1,7 +1,7 @@
 """A model, open for queries."""
 
 import itertools
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -24,6 +24,7 @@ from w2v_cli.vectors.search import Ranking, analogy_scores, best_of, nearest
 from w2v_cli.workdir import WorkFolder
 
 if TYPE_CHECKING:
+    from w2v_cli.analysis.embedding import EmbeddingMatrix, TextEmbedder
     from w2v_cli.text.corpus_rules import ModelTokeniser
 
 
@@ -189,6 +190,31 @@ class Model:
         from w2v_cli.text.corpus_rules import ModelTokeniser
 
         return ModelTokeniser(self.recipe, self.file.words)
+
+    def embed(self, texts: str | Iterable[Any], column: str | None = None) -> Floats:
+        """A unit vector for each text, from its words weighted by rarity. For a string, its one.
+
+        A text with no known word gets zeros. `column` is as in `tokenize`.
+        """
+        from w2v_cli.corpus.settings import RowSettings
+        from w2v_cli.parallel import Cores
+
+        if isinstance(texts, str):
+            return self._embedder([texts], RowSettings(), 1).reshape(-1)
+        settings = RowSettings(column=() if column is None else (column,))
+        return self._embedder(texts, settings, Cores().cores)
+
+    def embedding_matrix(self, vocabulary: Iterable[str] | Mapping[str, int]) -> "EmbeddingMatrix":
+        """`vectors` for a list of words or a dict of their ids, and a mask of the `missing`."""
+        from w2v_cli.analysis.embedding import embedding_matrix
+
+        return embedding_matrix(self, vocabulary)
+
+    @cached_property
+    def _embedder(self) -> "TextEmbedder":
+        from w2v_cli.analysis.embedding import TextEmbedder
+
+        return TextEmbedder(self)
 
     def entry(self, word: str) -> Entry:
         """Warns when it composes a vector, and raises `UnknownWord` when it cannot."""

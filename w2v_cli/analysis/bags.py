@@ -1,0 +1,149 @@
+"""Texts to bags of words: the model's rows, which of them are negated, and a dictionary's matches.
+
+This is the part of `score` and `embed` that runs on every core.
+"""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import chain, repeat
+from typing import NamedTuple
+
+import numpy as np
+
+from w2v_cli.analysis.dictionaries import Dictionary
+from w2v_cli.analysis.matching import Matcher, Matches
+from w2v_cli.arrays import Array
+from w2v_cli.corpus.columns import Row
+from w2v_cli.corpus.rows import Rows
+from w2v_cli.parallel import ordered_map
+from w2v_cli.text.corpus_rules import ModelTokeniser
+from w2v_cli.vectors.model_file import ModelFile
+
+_NEGATES_NEXT = """不 没 没有 不是 不太 不够 不会 不能 不算 不怎么 不再 并不 并非 从不
+    绝不 毫不 毫无 没什么 无 未 别
+    not no never cannot without hardly don't doesn't didn't isn't wasn't aren't weren't
+    won't wouldn't can't couldn't 안 못""".split()  # noqa: SIM905
+_NEGATES_PREVIOUS = ("않다", "못하다")
+# A negation reaches across these, as in 不是很好.
+_DEGREES = """很 太 挺 够 算 是 会 有 怎么 那么 这么 特别 非常 十分 什么 任何
+    very too so that really quite even any a an the be""".split()  # noqa: SIM905
+
+
+class Bags(NamedTuple):
+    """The tokens of some documents that the model knows, end to end."""
+
+    rows: Array
+    is_negated: Array
+    sizes: Array
+    """How many of them each document has."""
+    tokens: Array
+    """How many tokens each document has in all, before phrases are joined."""
+    matches: Matches | None
+
+    @property
+    def documents(self) -> Array:
+        """The document of each of `rows`."""
+        return np.repeat(np.arange(len(self.sizes)), self.sizes)
+
+
+class _Ids(NamedTuple):
+    ids: Array
+    documents: Array
+
+    def where(self, kept: Array) -> "_Ids":
+        return _Ids(self.ids[kept], self.documents[kept])
+
+
+class Bagger:
+    """A token's id is its row in the model, or a higher one if only this class needs to know it.
+
+    Any other token has the id -1, which is the last place of each table of flags.
+    """
+
+    def __init__(
+        self, file: ModelFile, dictionary: Dictionary | None = None, raw: bool = False
+    ) -> None:
+        # A dictionary may list stopwords, and a user's stopwords may hold negations.
+        negations = {*_NEGATES_NEXT, *_NEGATES_PREVIOUS}
+        spares = bool if dictionary else negations.__contains__
+        self._tokeniser = ModelTokeniser(file.recipe, file.words, raw, spares)
+        self._words, self._size = file.words, len(file.vectors)
+        self._unwanted = self._tokeniser.spared - negations
+        self.lang = self._tokeniser.rules.lang
+        self.matcher = Matcher(dictionary, self._tokeniser, file.words) if dictionary else None
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if name not in ("_ids", "_flags")}
+
+    def each(self, blocks: Iterable[Rows], cores: int) -> Iterator[tuple[list[Row], Bags]]:
+        """Each block's cells and bags. Only the texts go to the workers."""
+        waiting: deque[list[Row]] = deque()
+
+        def texts() -> Iterator[list[str]]:
+            for block in blocks:
+                waiting.append(block.cells)
+                yield block.texts
+
+        for bags in ordered_map(self, texts(), cores):
+            yield waiting.popleft(), bags
+
+    def __call__(self, texts: list[str]) -> Bags:
+        lines = self._tokeniser.words_of(texts)
+        words = list(chain.from_iterable(lines))
+        found, flags = self._encoded(lines, words), self._flags
+        is_counted, matches = ~flags["spared"][found.ids], None
+        if self.matcher:
+            starts = np.flatnonzero(flags["starts"][found.ids])
+            places, entries = self.matcher.find(words, starts, found.documents)
+            is_counted[places] = True
+            matches = Matches(found.documents[places], entries)
+        tokens = np.bincount(found.documents[is_counted], minlength=len(texts))
+        if self._tokeniser.has_phrases:
+            lines = [[word for word in line if word not in self._unwanted] for line in lines]
+            lines = self._tokeniser.with_phrases(lines)
+            found = self._encoded(lines, chain.from_iterable(lines))
+        else:
+            found = found.where(~flags["unwanted"][found.ids])
+        is_known = (found.ids >= 0) & (found.ids < self._size) & ~flags["spared"][found.ids]
+        known = found.where(is_known)
+        sizes = np.bincount(known.documents, minlength=len(texts))
+        return Bags(known.ids, self._negated(found)[is_known], sizes, tokens, matches)
+
+    def _encoded(self, lines: list[list[str]], words: Iterable[str]) -> _Ids:
+        ids = np.fromiter(map(self._ids.get, words, repeat(-1)), np.int32)
+        return _Ids(ids, np.repeat(np.arange(len(lines), dtype=np.int32), list(map(len, lines))))
+
+    def _negated(self, found: _Ids) -> Array:
+        """Flags the word after a negation, with any adverbs of degree between the two."""
+        (ids, documents), flags = found, self._flags
+        places = np.where(flags["degree"][ids], 0, np.arange(len(ids)))
+        latest = np.maximum.accumulate(places)[:-1]
+        is_negated = np.zeros(len(ids), bool)
+        is_negated[1:] = flags["negates_next"][ids[latest]] & (documents[latest] == documents[1:])
+        is_negated[:-1] |= flags["negates_previous"][ids[1:]] & (documents[:-1] == documents[1:])
+        return is_negated
+
+    @property
+    def _watched(self) -> dict[str, Iterable[str]]:
+        return {
+            "spared": self._tokeniser.spared,
+            "unwanted": self._unwanted,
+            "starts": self.matcher.starts if self.matcher else (),
+            "negates_next": _NEGATES_NEXT,
+            "negates_previous": _NEGATES_PREVIOUS,
+            "degree": _DEGREES,
+        }
+
+    @cached_property
+    def _ids(self) -> dict[str, int]:
+        ids = dict(zip(self._words.decode().split("\n"), range(self._size), strict=False))
+        others = dict.fromkeys(w for w in chain(*self._watched.values()) if w not in ids)
+        return ids | {word: self._size + at for at, word in enumerate(others)}
+
+    @cached_property
+    def _flags(self) -> dict[str, Array]:
+        flags = {name: np.zeros(max(self._ids.values()) + 2, bool) for name in self._watched}
+        for name, words in self._watched.items():
+            flags[name][[self._ids[word] for word in words]] = True
+        return flags

@@ -1,0 +1,204 @@
+"""Grows seed words into a dictionary."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import asdict
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from w2v_cli import __version__
+from w2v_cli.analysis.dictionaries import AnyDictionary, Dictionary, files_of, read_dictionary
+from w2v_cli.analysis.settings import ExpandSettings
+from w2v_cli.arrays import Array
+from w2v_cli.errors import W2VError
+from w2v_cli.recipe import Input, Recipe
+from w2v_cli.report import listed, log, printable
+from w2v_cli.table_writer import write_table
+from w2v_cli.text.corpus_rules import CorpusRules
+from w2v_cli.text.glue import JOINABLE, is_common, is_established, tag_of
+from w2v_cli.vectors.matrix import Floats, unit
+from w2v_cli.vectors.model import Model
+
+COLUMNS = ("category", "word", "score", "count")
+
+# How much a word's likeness to another category counts against it.
+_RIVALRY = 0.4
+# A vector from this many occurrences is trusted by half.
+_HALF_TRUSTED = 5
+# The default least count is one in so many tokens, within these bounds.
+_TOKENS_PER_OCCURRENCE, _LEAST_COUNTS = 200_000, (5, 100)
+# jieba's tags for adverbs, prepositions, pronouns, particles, interjections and numerals.
+_FUNCTION_TAGS = frozenset("dpruyem")
+# A character that stands alone in less than this share of its uses is a piece of other words.
+# Adjectives need less, since 很快 and 太慢 count as other words.
+_LEAST_SHARE_ALONE, _LEAST_FOR_ADJECTIVES = 0.5, 0.1
+_WORDS_JUDGED = 50_000
+_MOST_REASONS_GIVEN = 10
+
+
+class DictionaryEntry(NamedTuple):
+    category: str
+    word: str
+    score: float | None
+    """The cosine with the mean of the category's seeds. None for a seed that the model lacks."""
+    occurrences: int | None
+
+
+def expand(
+    model: Model, seeds: AnyDictionary, output: Path | None, settings: ExpandSettings
+) -> list[DictionaryEntry]:
+    """Each category's seeds, and then the words that it gains, nearest first.
+
+    A word can go only to the category whose seeds are nearest. There it is ranked by its cosine
+    with them, less a part of its cosine with the runner-up. Antonyms share their contexts, so
+    they are near both of two opposed categories, and that sinks them.
+    """
+    typed = read_dictionary(seeds, settings.encoding)
+    rows = _seed_rows(model, typed)
+    vectors = [
+        model.matrix.unit_rows(list(dict.fromkeys(found.values()))) for found in rows.values()
+    ]
+    centres = unit(np.array([its_vectors.mean(axis=0) for its_vectors in vectors]))
+    cosines = model.matrix.cosines(centres)
+    seed_rows = [row for found in rows.values() for row in found.values()]
+    merits = _merits(cosines, model.counts)
+    merits[seed_rows] = merits[_rare_rows(model, settings.min_count)] = -np.inf
+    nearest, is_whole_word = cosines.argmax(axis=0), _word_test(model)
+
+    def entry(at: int, category: str, word: str, row: int | None) -> DictionaryEntry:
+        if row is None:
+            return DictionaryEntry(category, word, None, None)
+        count = None if model.counts is None else int(model.counts[row])
+        return DictionaryEntry(category, model.words[row], round(float(cosines[at, row]), 4), count)
+
+    entries: list[DictionaryEntry] = []
+    for at, (category, found) in enumerate(rows.items()):
+        own = np.flatnonzero((nearest == at) & (merits > 0))
+        kinds = {_function_of(model.words[row]) for row in found.values()} | {None}
+        candidates = (
+            row
+            for row in own[np.argsort(-merits[own], kind="stable")].tolist()
+            if is_whole_word(model.words[row]) and _function_of(model.words[row]) in kinds
+        )
+        grown = sorted(islice(candidates, settings.topn), key=lambda row: -cosines[at, row])
+        if len(grown) < settings.topn:
+            log.info(printable(f"Only {len(grown):,} words are near enough to {category}."))
+        entries += dict.fromkeys(entry(at, category, w, found.get(w)) for w in typed[category])
+        entries += [entry(at, category, "", row) for row in grown]
+        _report_strays(model, category, found, centres, list(rows))
+    if output:
+        inputs = [*files_of(seeds), model.path]
+        made = Recipe(
+            "expand", asdict(settings), {}, [*map(Input.of, inputs)], {"w2v": __version__}
+        )
+        write_table(output, COLUMNS, entries, made, inputs)
+    return entries
+
+
+def _seed_rows(model: Model, typed: Dictionary) -> dict[str, dict[str, int]]:
+    """Each category's seeds that have a vector, with their rows. Names those that have none."""
+    rows: dict[str, dict[str, int]] = {category: {} for category in typed}
+    homes: dict[int, str] = {}
+    missing = []
+    for category, words in typed.items():
+        for word in words:
+            if (row := model.row(word)) is None or not model.matrix.norms[row]:
+                missing.append(word)
+            elif homes.setdefault(row, category) != category:
+                both = f"{word} is a seed of both {homes[row]} and {category}."
+                raise W2VError(printable(f"{both} Keep it in only one."))
+            else:
+                rows[category][word] = row
+        if not rows[category]:
+            why = model.why_missing(words[0]) or "Choose others."
+            raise W2VError(
+                printable(f"The model has no seed of {category} ({listed(words)}). {why}")
+            )
+    if missing:
+        log.warning(
+            "These seeds stay in the dictionary, but have no vector to grow from: %s.",
+            printable(listed(missing, 100)),
+        )
+        for reason in filter(None, map(model.why_missing, missing[:_MOST_REASONS_GIVEN])):
+            log.info("  %s", printable(str(reason)))
+    return rows
+
+
+def _merits(cosines: Floats, counts: Array | None) -> Array:
+    """Each word's claim to its nearest category."""
+    ranked = np.sort(cosines, axis=0)
+    merits: Array = ranked[-1] - _RIVALRY * ranked[:-1].max(axis=0, initial=0)
+    return merits if counts is None else merits * (counts / (counts + _HALF_TRUSTED))
+
+
+def _rare_rows(model: Model, min_count: int | None) -> Array:
+    if model.counts is None:
+        if min_count:
+            raise W2VError(f"{model.path} holds no counts. Leave out --min-count.")
+        return np.empty(0, np.intp)
+    usual = np.clip(model.counts.sum() // _TOKENS_PER_OCCURRENCE, *_LEAST_COUNTS)
+    return np.flatnonzero(model.counts < (min_count or usual))
+
+
+def _function_of(word: str) -> str | None:
+    """The kind of a number or a function word, which only a seed of that kind lets in."""
+    if not any(map(str.isalpha, word)):
+        return "m"
+    if word == "很":  # jieba files it under "other".
+        return "d"
+    tag = tag_of(word)[:1] if JOINABLE.fullmatch(word) and is_common(word) else ""
+    return tag if tag in _FUNCTION_TAGS else None
+
+
+def _word_test(model: Model) -> Callable[[str], bool]:
+    """Tells words from fragments, such as the 员 of 送货员, or 满意哦 with its particle."""
+    rules = CorpusRules.from_recipe(model.recipe).rules
+    stopwords = frozenset(rules.stopwords)
+    words = model.words[:_WORDS_JUDGED]
+    counts = (
+        [1 / rank for rank in range(1, len(words) + 1)]
+        if model.counts is None
+        else model.counts.tolist()
+    )
+    alone, uses = dict(zip(words, counts, strict=False)), defaultdict[str, float](float)
+    for word, count in alone.items():
+        for character in word:
+            uses[character] += count
+
+    def is_whole_word(word: str) -> bool:
+        if word in rules.user_words or word in rules.learnt_words:
+            return True
+        if not JOINABLE.fullmatch(word):
+            return len(word) > 1 or not word.isascii()
+        if len(word) == 1:
+            least = _LEAST_FOR_ADJECTIVES if tag_of(word) == "a" else _LEAST_SHARE_ALONE
+            return bool(alone.get(word, 0) > least * uses[word])
+        return is_established(word) or stopwords.isdisjoint((word[0], word[-1]))
+
+    return is_whole_word
+
+
+def _report_strays(
+    model: Model, category: str, seeds: dict[str, int], centres: Floats, categories: list[str]
+) -> None:
+    """Names each seed that is far from the others of its category, or nearer another's."""
+    words = {row: word for word, row in seeds.items()}
+    if len(words) < 3:
+        return
+    vectors = model.matrix.unit_rows(list(words))
+    to_fellows = np.einsum("ij,ij->i", vectors, unit(vectors.sum(axis=0) - vectors))
+    to_rivals = vectors @ centres.T
+    to_rivals[:, categories.index(category)] = -1
+    usual = np.median(to_fellows)
+    for word, own, others in zip(words.values(), to_fellows, to_rivals, strict=True):
+        if others.max() > own:
+            rival = categories[others.argmax()]
+            fault = f"is nearer to {rival} ({others.max():.2f}) than to the other seeds ({own:.2f})"
+        elif own < usual / 2:
+            fault = f"is far from the other seeds ({own:.2f}, where {usual:.2f} is usual)"
+        else:
+            continue
+        log.warning(printable(f"The seed {word} of {category} {fault}."))
