@@ -24,8 +24,8 @@ def csv_rows(name):
 
 
 def test_csv_is_marked_as_utf8_and_keeps_its_cells():
-    cells = ['好,"吃"\n啊', "-1", "-0.5", "-", *IDS]
-    write("t.csv", [[*cells, None, np.nan, np.float32(-0.1), ["好"]]], "abcdefghij")
+    cells = ['好,"吃"\n啊', "-1", "-0.5", "-", " 1", *IDS]
+    write("t.csv", [[*cells, None, np.nan, np.float32(-0.1), ["好"]]], "abcdefghijk")
     assert Path("t.csv").read_bytes().startswith(b"\xef\xbb\xbfa,b")
     assert csv_rows("t.csv")[1] == [*cells, "", "", "-0.1", '["好"]']
 

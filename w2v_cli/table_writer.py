@@ -9,8 +9,9 @@ import re
 import sys
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from numbers import Integral, Real
+from operator import itemgetter, ne
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -31,7 +32,7 @@ _DELIMITERS = {".csv": ",", ".tsv": "\t"}
 _EXCEL_DIGITS = 15
 _FIRST_EXCEL_YEAR = 1900
 _ROWS_AT_ONCE = 1000
-_SIGNS = "=+-@＝＋－＠"
+_SIGNS = "-=+@＝＋－＠"
 _RISKY_STARTS = frozenset(_SIGNS + " \t\r\n")
 # A signed number is no formula, and nor is a dash for a missing value.
 _FORMULA = re.compile(rf"\s*+(?![-+][\d.,]+(?:[eE][-+]?\d+)?%?\s*\Z|-+\Z)[{_SIGNS}]").match
@@ -107,15 +108,20 @@ def _write_delimited(
     part.insert(0, columns)
     while part:
         text = io.StringIO()
-        csv.writer(text, delimiter=delimiter).writerows(
-            [
-                cell if type(cell) is str and cell[:1] not in _RISKY_STARTS else _csv_cell(cell)
-                for cell in row
-            ]
-            for row in part
-        )
+        by_column = map(_csv_column, zip_longest(*part))
+        csv.writer(text, delimiter=delimiter).writerows(zip(*by_column, strict=True))
         stream.write(text.getvalue().encode(errors="replace"))
         part = list(islice(rows, _ROWS_AT_ONCE))
+
+
+def _csv_column(cells: Sequence[Any]) -> Iterable[Any]:
+    """Most columns need no change, which takes far less time to tell than to visit each cell."""
+    kinds = set(map(type, cells))
+    if kinds == {str} and _RISKY_STARTS.isdisjoint(map(itemgetter(slice(1)), cells)):
+        return cells
+    if kinds <= {int, float, type(None)} and not any(map(ne, cells, cells)):
+        return cells
+    return map(_csv_cell, cells)
 
 
 def _csv_cell(cell: Any) -> Any:

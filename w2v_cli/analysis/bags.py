@@ -73,9 +73,6 @@ class Bagger:
         self.lang = self._tokeniser.rules.lang
         self.matcher = Matcher(dictionary, self._tokeniser, file.words) if dictionary else None
 
-    def __getstate__(self) -> dict[str, object]:
-        return {name: value for name, value in vars(self).items() if name not in ("_ids", "_flags")}
-
     def each(self, blocks: Iterable[Rows], cores: int) -> Iterator[tuple[list[Row], Bags]]:
         """Each block's cells and bags. Only the texts go to the workers."""
         waiting: deque[list[Row]] = deque()
@@ -94,10 +91,13 @@ class Bagger:
         found, flags = self._encoded(lines, words), self._flags
         is_counted, matches = ~flags["spared"][found.ids], None
         if self.matcher:
-            starts = np.flatnonzero(flags["starts"][found.ids])
-            places, entries = self.matcher.find(words, starts, found.documents)
-            is_counted[places] = True
-            matches = Matches(found.documents[places], entries)
+            entries = self._entries[found.ids]
+            starts = np.flatnonzero(flags["opening"][found.ids])
+            for start, end, entry in self.matcher.runs(words, starts, found.documents):
+                entries[start:end], entries[start] = -1, entry
+            is_match = entries >= 0
+            is_counted |= is_match
+            matches = Matches(found.documents[is_match], entries[is_match])
         tokens = np.bincount(found.documents[is_counted], minlength=len(texts))
         if self._tokeniser.has_phrases:
             lines = [[word for word in line if word not in self._unwanted] for line in lines]
@@ -129,7 +129,8 @@ class Bagger:
         return {
             "spared": self._tokeniser.spared,
             "unwanted": self._unwanted,
-            "starts": self.matcher.starts if self.matcher else (),
+            "entry": self.matcher.numbers if self.matcher else (),
+            "opening": self.matcher.openings if self.matcher else (),
             "negates_next": _NEGATES_NEXT,
             "negates_previous": _NEGATES_PREVIOUS,
             "degree": _DEGREES,
@@ -147,3 +148,11 @@ class Bagger:
         for name, words in self._watched.items():
             flags[name][[self._ids[word] for word in words]] = True
         return flags
+
+    @cached_property
+    def _entries(self) -> Array:
+        """The dictionary entry that each id is by itself, or -1."""
+        entries = np.full(len(self._flags["entry"]), -1, np.int32)
+        for word, number in self.matcher.numbers.items() if self.matcher else ():
+            entries[self._ids[word]] = number
+        return entries

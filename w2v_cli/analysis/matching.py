@@ -1,5 +1,6 @@
 """Finds a dictionary's words among tokens, however the tokeniser spells or cuts them."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -9,8 +10,13 @@ from w2v_cli.arrays import Array
 from w2v_cli.errors import W2VError
 from w2v_cli.report import listed, log, printable
 from w2v_cli.text.corpus_rules import ModelTokeniser
+from w2v_cli.text.rules import Rules
 
 _LONGEST_ENTRY = 100
+_JOINTS = str.maketrans("", "", "_·-")
+
+Run = tuple[int, int, int]
+"""Where a match starts and ends, and its entry's number."""
 
 
 class Matches(NamedTuple):
@@ -36,12 +42,14 @@ class Matcher:
                 f"The dictionary has an entry of over {_LONGEST_ENTRY} characters "
                 f"({printable(longest[:12])}…). Give each word its own row."
             )
-        self._numbers: dict[str, int] = {}
-        self._openings: set[str] = set()
-        """The ways in which a run of tokens can start."""
+        self.numbers: dict[str, int] = {}
+        """The entry that each token, or joined run of tokens, stands for."""
+        self.openings: set[str] = set()
+        """The ways in which a run can start."""
+        self._split: set[str] = set()
         self.entries: list[str] = []
         """As first typed. Spellings of one word, such as 質量 and 质量, are one entry."""
-        numbers = self._enter(typed, tokeniser, frozenset(words.decode().split("\n")))
+        numbers = self._enter(typed, tokeniser, words)
         self.membership = np.zeros((len(self.entries), len(dictionary)), bool)
         for at, (category, its_words) in enumerate(dictionary.items()):
             self.membership[[numbers[word] for word in its_words if word in numbers], at] = True
@@ -59,62 +67,48 @@ class Matcher:
                 printable(listed(lost)),
             )
 
-    @property
-    def starts(self) -> set[str]:
-        """The tokens at which an entry may start."""
-        return self._numbers.keys() | self._openings
-
-    def find(self, tokens: list[str], starts: Array, documents: Array) -> tuple[Array, Array]:
-        """The place and the entry of each match. `starts` are the places to try."""
-        numbers, openings, joint = self._numbers, self._openings, self._joint
-        places, entries, done = [], [], 0
+    def runs(self, tokens: list[str], starts: Array, documents: Array) -> Iterator[Run]:
+        """The matches of several tokens. `starts` are the places of the `openings`."""
+        numbers, openings, joint, done = self.numbers, self.openings, self._joint, 0
         ends = documents.searchsorted(documents[starts], "right")
         for start, last in zip(starts.tolist(), ends.tolist(), strict=True):
             if start < done:
                 continue
-            run, end = tokens[start], start + 1
-            entry = numbers.get(run)
+            run, end, entry = tokens[start], start + 1, None
             while run in openings and end < last:
                 run, end = run + joint + tokens[end], end + 1
-                if run in numbers and self._is_split[numbers[run]]:
+                if run in self._split:
                     entry, done = numbers[run], end
             if entry is not None:
-                places.append(start)
-                entries.append(entry)
-        return np.array(places, np.intp), np.array(entries, np.int32)
+                yield start, done, entry
 
-    def _enter(
-        self, typed: list[str], tokeniser: ModelTokeniser, vocabulary: frozenset[str]
-    ) -> dict[str, int]:
+    def _enter(self, typed: list[str], tokeniser: ModelTokeniser, words: bytes) -> dict[str, int]:
         """The number of each typed word that the tokens can hold."""
-        rules, joint = tokeniser.rules, self._joint
+        rules, vocabulary = tokeniser.rules, frozenset(words.decode().split("\n"))
         cut = tokeniser.words_of([word.replace("_", " ") for word in typed])
-        self._is_split: list[bool] = []
         numbers = {}
         for word, spelt, parts in zip(typed, rules.tokens_for(typed), cut, strict=True):
             is_token = spelt in vocabulary or spelt in rules.user_words
-            # Korean and English words change when they are cut: 먹었다 is 먹다, king's is king.
-            is_whole = _letters("".join(parts)) == _letters(spelt) or (
-                rules.lang != "zh" and spelt[0].isalnum() and spelt[-1].isalnum()
-            )
-            if rules.merges_regional and len("".join(parts)) >= len(spelt):
-                is_whole = True
-            if is_token and "_" not in spelt and (joint or not is_whole):
-                parts, is_whole = [spelt], True
-            keys = [joint.join(parts)] * bool(parts and is_whole) + [spelt] * is_token
-            if not keys:
+            # Without its context, Kiwi may read a lemma as some other word.
+            is_reread = is_token and rules.lang == "ko" and "_" not in spelt
+            parts = parts if _is_whole(parts, spelt, rules) and not is_reread else []
+            forms = [self._joint.join(parts)] if parts else []
+            if is_token:
+                forms.append(spelt)
+            if not forms:
                 continue
-            if keys[0] not in self._numbers:
-                self._numbers[keys[0]] = len(self.entries)
+            numbers[word] = self.numbers.get(forms[0], len(self.entries))
+            if numbers[word] == len(self.entries):
                 self.entries.append(word)
-                self._is_split.append(False)
-            numbers[word] = self._numbers.setdefault(keys[-1], self._numbers[keys[0]])
+            self.numbers.update(dict.fromkeys(forms, numbers[word]))
             if len(parts) > 1:
-                self._is_split[numbers[word]] = True
-                self._openings.update(keys[0][:end] for end in range(1, len(keys[0])))
+                self._split.add(forms[0])
+                self.openings.update(forms[0][:end] for end in range(1, len(forms[0])))
         return numbers
 
 
-def _letters(token: str) -> str:
-    """Without what joins or parts the words inside it."""
-    return token.translate(dict.fromkeys(map(ord, "_·-")))
+def _is_whole(parts: list[str], spelt: str, rules: Rules) -> bool:
+    """Whether a word's tokens hold all of it. What is left of `味*` would match too much."""
+    if rules.lang != "zh":  # Such words change when they are cut: 먹었다 is 먹다, king's is king.
+        return (spelt[:1] + spelt[-1:]).isalnum() or "_".join(parts) == spelt
+    return len("".join(parts).translate(_JOINTS)) >= len(spelt.translate(_JOINTS))

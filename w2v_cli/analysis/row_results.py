@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
+from itertools import chain, repeat, starmap
 from pathlib import Path
 from typing import Any
 
@@ -40,12 +41,12 @@ def write_rows(
     for column in columns:
         headings.append(free_heading(column, headings))
 
-    def rows() -> Iterator[list[Any]]:
-        for cells, values in blocks:
-            own = ([row.get(key) for row in cells] for key in keys)
-            yield from zip(*own, *map(_as_cells, values.T), strict=True)
+    def rows_of(cells: list[Row], values: Array) -> Iterator[tuple[Any, ...]]:
+        own = (map(dict.get, cells, repeat(key)) for key in keys)
+        return zip(*own, *map(_as_cells, values.T), strict=True)
 
-    write_table(output, headings, rows(), recipe, inputs + documents.paths)
+    rows = chain.from_iterable(starmap(rows_of, blocks))
+    write_table(output, headings, rows, recipe, inputs + documents.paths)
 
 
 def free_heading(wanted: str, taken: Sequence[str]) -> str:

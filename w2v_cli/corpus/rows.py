@@ -182,9 +182,10 @@ class _InFiles(Corpus):
         noted: deque[Row],
     ) -> Iterator[tuple[int, Row]]:
         has_file = _FILE in self.headings
-        for number, row in rows:
-            noted.append(mend(row) | {_FILE: name} if has_file else mend(row))
-            yield number, row
+        for numbered in rows:
+            cells = mend(numbered[1])
+            noted.append(cells | {_FILE: name} if has_file else cells)
+            yield numbered
 
 
 def _mender(
