@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from w2v_cli.analysis.comparison import compare
     from w2v_cli.analysis.evaluation import evaluate
     from w2v_cli.analysis.examples import examples
+    from w2v_cli.analysis.placing import axis
     from w2v_cli.api import (
         convert,
         embed,
@@ -30,12 +31,13 @@ if TYPE_CHECKING:
     from w2v_cli.vectors.lexicon import UnknownWord
     from w2v_cli.vectors.model import Model, load
     from w2v_cli.vectors.word_counts import vocab
-    from w2v_cli.views.plotting import plot, plot_loss
+    from w2v_cli.views.plotting import plot, plot_axis, plot_loss
 
 __all__ = [
     "Model",
     "UnknownWord",
     "W2VError",
+    "axis",
     "compare",
     "convert",
     "embed",
@@ -50,6 +52,7 @@ __all__ = [
     "load_groups",
     "phrases",
     "plot",
+    "plot_axis",
     "plot_loss",
     "run",
     "score",
@@ -65,6 +68,7 @@ _MODULES = {
     "Model": "vectors.model",
     "UnknownWord": "vectors.lexicon",
     "W2VError": "errors",
+    "axis": "analysis.placing",
     "compare": "analysis.comparison",
     "evaluate": "analysis.evaluation",
     "examples": "analysis.examples",
@@ -73,6 +77,7 @@ _MODULES = {
     "load": "vectors.model",
     "load_groups": "vectors.groups",
     "plot": "views.plotting",
+    "plot_axis": "views.plotting",
     "plot_loss": "views.plotting",
     "vocab": "vectors.word_counts",
 }

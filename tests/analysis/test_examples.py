@@ -154,6 +154,24 @@ def test_an_updated_model_has_both_texts(w2v, trained):
     assert not outcome.err
 
 
+@pytest.mark.parametrize("by", ["year", "folder"])
+def test_a_groups_model_has_only_its_own_sentences(w2v, trained, either_way, by):
+    years = {
+        year: [f"{year}年第{n}号学院 开学 招生 考试。" for n in range(2000)]
+        for year in (2023, 2024)
+    }
+    if by == "folder":
+        for year, lines in years.items():
+            write(f"texts/{year}/a.txt", lines)
+    else:
+        write("texts/a.csv", ["year,text", *(f"{y},{line}" for y in years for line in years[y])])
+    trained("texts", "--by", by)
+    for files in ([], ["texts"]):
+        found = w2v("examples", "学院", *files, "-m", "w2v-data/groups/2024.w2v", "--json").json
+        assert [one["text"][:4] for one in found] == ["2024"] * 10
+    assert {one["text"][:4] for one in w2v("examples", "学院", "--json").json} == {"2023", "2024"}
+
+
 def test_changed_and_moved_sources_are_named(w2v, trained):
     write("texts/a.txt", LINES)
     write("texts/b.txt", ["球员休息。"])
@@ -165,7 +183,7 @@ def test_changed_and_moved_sources_are_named(w2v, trained):
     outcome = w2v("examples", "球员")
     assert "has changed since" in outcome.err and "球员变了" in outcome.out
     shutil.rmtree("texts")
-    refused(w2v("examples", "球员"), "a.txt", "w2v examples WORD FILE")
+    refused(w2v("examples", "球员"), "a.txt", "give its text as FILE")
     assert "球员休息" in w2v("examples", "球员", "c.txt").out
 
 

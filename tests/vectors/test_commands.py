@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -146,3 +147,24 @@ def test_a_query_imports_nothing_heavy(w2v_process):
     imported = {line.split("|")[-1].strip() for line in done.err.splitlines()}
     assert "numpy" in imported
     assert not imported & {"numba", "gensim", "matplotlib", "tqdm", "rich", "opencc", "chardet"}
+
+
+@pytest.mark.parametrize(
+    ("command", "lines"),
+    [
+        (
+            "similar 学院 男 -n 1",
+            ["query,rank,word,score,count", "学院,1,大学,0.8,10000", "男,1,学校,0.8,7000"],
+        ),
+        ("similarity 学院 大学", ["first,second,score", "学院,大学,0.8"]),
+        ("vector 大学", ["word,0,1,2,3,4", "大学,0.0,0.0,0.0,4.0,3.0"]),
+        ("vocab --limit 1", ["word,count", "男,13000"]),
+        ("analogy 王子 男 女 -n 1", ["query,rank,word,score,count", "王子 - 男 + 女,1,公主,"]),
+        ("odd-one-out 学院 大学 男", ["word,score", "男,", "学院,", "大学,"]),
+    ],
+)
+def test_results_are_saved_as_a_table(w2v, command, lines):
+    outcome = w2v(*command.split(), "-o", "out.csv")
+    assert (outcome.code, outcome.out) == (0, "")
+    saved_lines = Path("out.csv").read_text("utf-8-sig").splitlines()
+    assert all(line.startswith(start) for line, start in zip(saved_lines, lines, strict=True))

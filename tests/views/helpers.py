@@ -24,6 +24,7 @@ ODD_WORDS = [
     "$&",
     "a?b#c%41",
 ]
+ODD_SENTENCE = "🧪<Tom and Jerry>數學 {{7*7}} a<b & c>d $& it's"
 
 
 def save_model(path, vectors, recipe=None, **parts):

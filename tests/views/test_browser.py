@@ -11,7 +11,7 @@ from urllib.parse import urlencode
 import numpy as np
 import pytest
 
-from tests.views.helpers import ODD_WORDS, overlaps, save_model
+from tests.views.helpers import ODD_SENTENCE, ODD_WORDS, overlaps, save_model
 
 playwright = pytest.importorskip("playwright.sync_api", reason="needs playwright (the dev extra)")
 expect = playwright.expect
@@ -29,13 +29,21 @@ LABEL_BOXES = """labels => labels.map(label => {
 
 
 @contextmanager
-def exploring(model_path):
+def started(model_path, *arguments, **streams):
     command = [sys.executable, "-m", "w2v_cli", "explore", "-m", model_path, "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(
+        [*command, *arguments], stdout=subprocess.PIPE, text=True, **streams
+    ) as process:
         try:
-            yield process.stdout.readline().strip()
+            yield process
         finally:
             process.terminate()
+
+
+@contextmanager
+def exploring(model_path):
+    with started(model_path) as process:
+        yield process.stdout.readline().strip()
 
 
 @pytest.fixture(scope="module")
@@ -154,6 +162,7 @@ def test_pages_fit_the_window_and_labels_do_not_overlap(page, width):
         "/?q=wow&topn=99",
         "/analogy?a=王子&b=男&c=女",
         "/map?words=数学+wow&neighbours=6",
+        "/axis?positive=数学+函数+定理+实数+复数+学院+mammal+illicit&negative=音乐+钢琴",
     ):
         page.goto(path)
         assert page.evaluate("document.documentElement.scrollWidth") <= width
@@ -245,3 +254,34 @@ def test_the_server_outlives_a_copy_over_its_model(browser, many_words, model_pa
         shutil.copyfile(model_path, path)
         assert page.goto("/?q=数学").ok
         expect(page.get_by_role("status")).to_have_count(0)
+
+
+def test_sentences_need_the_printed_key_and_stay_text(browser, model_path):
+    lines = [ODD_SENTENCE, *(f"第{number}首是音乐。" for number in range(9))]
+    Path("diary.txt").write_text("\n".join(lines), "utf-8")
+    with (
+        started(model_path, "diary.txt", "-q", stderr=subprocess.PIPE) as process,
+        browser.new_page(base_url=process.stdout.readline().strip()) as page,
+    ):
+        page.goto("/?q=数学")
+        expect(page.locator("#sentences")).to_contain_text("address with a key")
+        with page.expect_response("**/key") as exchange:
+            page.goto(process.stderr.readline().split()[-1])
+        exchange.value.finished()
+        assert "key" not in page.url
+        page.get_by_role("combobox").fill("数学")
+        page.keyboard.press("Enter")
+        expect(page.locator("#sentences li span")).to_have_text(ODD_SENTENCE)
+        expect(page.locator("#sentences li span *")).to_have_text(["數學"])
+        page.goto("/?q=音乐")
+        page.get_by_role("button", name="More sentences").click()
+        expect(page.locator("#sentences li")).to_have_count(9)
+
+
+def test_an_axis_by_keyboard(page):
+    page.goto("/axis")
+    for text, key in [("男", "Tab"), ("女", "Tab"), ("公主 王子", "Enter")]:
+        page.keyboard.type(text)
+        page.keyboard.press(key)
+    arrived(page, "男 / 女")
+    expect(page.locator(".map a:visible")).to_have_text(["王子", "公主"])

@@ -90,7 +90,9 @@ def test_mistakes_are_explained(get, path, query, message):
     assert response.status_code == 400 and message in response.text
 
 
-@pytest.mark.parametrize("path", ["/", "/analogy", "/map", "/suggest", "/static/explorer.js"])
+@pytest.mark.parametrize(
+    "path", ["/", "/analogy", "/map", "/axis", "/suggest", "/static/explorer.js"]
+)
 def test_only_this_machines_names_are_answered(get, path):
     for host in ("localhost:8642", "127.0.0.1:9000"):
         with get(path, {"Host": host}) as response:
@@ -138,3 +140,51 @@ def test_the_map_takes_expressions(get, words):
     page = get("/map", words=words).text
     assert page.count("<circle") == 2 * 2  # Two points in each layout.
     assert ("as 王子 - 男 + 女." in page) == (" - " not in words)
+
+
+def labels(response):
+    wide = response.text.split('class="narrow"')[0]
+    return list(map(html.unescape, re.findall("<a [^>]*><text [^>]*>([^<]*)", wide)))
+
+
+def test_a_minimum_count_holds_in_every_view_and_follows_links(get, model):
+    least = model.count("定理")
+    common = ["数学", "数学家", "函数", "定理"]
+    response = get("/", q="复数", min_count=least)
+    assert sorted(word for word, _ in listed(response)) == sorted(common)
+    assert f"&amp;min_count={least}" in response.text
+    assert len(listed(get("/analogy", a="王子", b="男", c="女", min_count=least))) == 4
+    assert len(labels(get("/map", words="复数", neighbours=9, min_count=least))) == 5
+    assert sorted(labels(get("/axis", positive="男", negative="女", min_count=least))) == sorted(
+        common
+    )
+    assert get("/", q="复数", min_count="few").status_code == 400
+
+
+def test_the_axis_view(get):
+    response = get("/axis", positive="男", negative="女", words="公主，mammel 数学 王子")
+    assert labels(response) == ["王子", "数学", "公主"]
+    assert "Left out: mammel" in response.text and "mammal+" in response.text
+    page = get("/axis", positive="男", negative="女", words="王子 数学 / 公主 音乐").text
+    assert "WEAT effect size" in page and "p cannot fall below 0.17" in page
+    assert get("/axis", positive="男", negative="男").status_code == 400
+
+
+def test_replicates_give_intervals_and_recurrence(w2v):
+    random = np.random.default_rng(1)
+    lines = (" ".join(f"w{n}" for n in random.integers(0, 30, 8)) + "\n" for _ in range(400))
+    Path("a.txt").write_text("".join(lines))
+    assert w2v("train", "a.txt", "--replicates", 3, "--dim", 8, "--workers", 1).code == 0
+    model = load("w2v-data/model.w2v")
+    client = create_app(model).test_client()
+    page, found = client.get("/?q=w1&topn=5").text, model.most_similar("w1", topn=5)
+    assert re.findall(r">(\d)/3<", page) == list(map(str, model.recurrence("w1", found)))
+    assert ">{:.2f} to {:.2f}<".format(*model.similarity_interval("w1", found[0].word)) in page
+    assert "Bars are 90% intervals" in client.get("/axis?positive=w1&negative=w2").text
+    placed = w2v("axis", "w1", "--groups", "w3 w4 / w5 w6", "--json").json
+    for row in placed["words"]:  # With one word for an axis, a place is a similarity.
+        assert row["interval"] == pytest.approx(
+            model.similarity_interval("w1", row["word"]), abs=1e-4
+        )
+    low, high = placed["weat"]["interval"]
+    assert -2 <= low < placed["weat"]["effect_size"] < high <= 2

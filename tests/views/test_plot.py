@@ -207,3 +207,26 @@ def test_a_plot_replaces_an_earlier_plot(plot, fonts, kind):
     for _ in range(2):
         assert plot("wow", "mammal", "-o", f"map.{kind}").code == 0
     assert [path.name for path in Path().glob("map*")] == [f"map.{kind}"]
+
+
+def test_a_dictionary_colours_the_words(plot, model):
+    rows = "category,word", "<b>,數學", "<b>,函数", "<b>,香蕉", "art,钢琴", "art,函数", "other,wow"
+    Path("d.csv").write_text("\n".join(rows), "utf-8")
+
+    def groups(*arguments):
+        drawn = plot("--dict", "d.csv", "-o", "map.html", "--json", *arguments).json
+        names = [*drawn["categories"], None]
+        return {point["word"]: names[point["group"]] for point in drawn["points"]}
+
+    assert groups() == {"数学": "<b>", "函数": "<b>", "钢琴": "art", "wow": "other"}
+    assert ">&lt;b&gt;</text>" in Path("map.html").read_text("utf-8")
+    assert groups("钢琴", "男") == {"钢琴": "art", "男": None}
+    assert list(groups("--min-count", model.count("函数"))) == ["数学", "函数"]
+    assert "香蕉" in plot("--dict", "d.csv", "-o", "map.html").err
+
+
+def test_a_minimum_count_keeps_rare_neighbours_off_the_map(plot, model):
+    drawn = plot(
+        "复数", "-n", 5, "--min-count", model.count("数学家"), "-o", "m.html", "--json"
+    ).json
+    assert {point["word"] for point in drawn["points"]} == {"复数", "数学", "数学家"}

@@ -40,7 +40,7 @@ class Axis(NamedTuple):
 
 def read_axis(model: Model, poles: Sides) -> Axis:
     """The axis between two poles, or towards one phrase. Warns of the words that it leaves out."""
-    if isinstance(poles, str) and not _SLASH.search(poles):
+    if isinstance(poles, str) and not has_slash(poles):
         found, missing = known_words(model, _words_of_phrase(model, poles), "the phrase")
         return Axis(found, [], missing)
     return Axis(*known_sides(model, poles, "pole"))
@@ -83,6 +83,10 @@ def known_words(model: Model, words: Iterable[str], place: str) -> tuple[list[st
 def words_in(text: str) -> list[str]:
     """The words of a list that was typed with spaces or commas."""
     return [word for word in _BETWEEN_WORDS.split(text) if word]
+
+
+def has_slash(text: str) -> bool:
+    return bool(_SLASH.search(text))
 
 
 def _split_at_slash(text: str) -> list[str]:

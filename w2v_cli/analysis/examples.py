@@ -55,6 +55,11 @@ class Example(NamedTuple):
     start: int
     end: int
 
+    @property
+    def parts(self) -> tuple[str, str, str]:
+        """What comes before the word, the word, and what comes after it."""
+        return self.text[: self.start], self.text[self.start : self.end], self.text[self.end :]
+
 
 class Evidence(NamedTuple):
     examples: list[Example]
@@ -117,8 +122,8 @@ def _sources_of(model: Model, files: list[Path], settings: ReadSettings) -> Sour
     if not sources.texts:
         why = " ".join(dict.fromkeys(sources.troubles)) or "The model was not made from text here."
         raise W2VError(
-            f"{why} A model holds no sentences, so name the text, as in "
-            "`w2v examples WORD FILE`, or the model's work folder with --dir."
+            f"{why} A model holds no sentences, so give its text as FILE, "
+            "or its work folder with --dir."
         )
     return sources
 
@@ -131,9 +136,10 @@ def _as_given(model: Model, lines: list[str]) -> list[list[str]]:
 
 
 class _Sample:
-    """The best `size` different sentences: each block's first, then each block's second, and so on.
+    """The `size` different sentences of lowest rank, drawn from blocks in proportion to length.
 
-    Among blocks, the multiples of the golden ratio decide, whose lowest few are evenly spaced.
+    A block's n-th sentence has the rank (n + lot) / length. The lots are the multiples of the
+    golden ratio, less their whole part, of which the lowest few are evenly spaced.
     """
 
     def __init__(self, size: int) -> None:
@@ -141,15 +147,15 @@ class _Sample:
         self._best: dict[str, tuple[float, int, Example]] = {}
         self._bar = float("inf")
 
-    def offer(self, blocks: Sequence[Iterator[Example]]) -> None:
-        """The next few blocks. The best placed go first, so that the rest may be spared."""
-        numbers = range(self._blocks + 1, self._blocks + 1 + len(blocks))
+    def offer(self, blocks: Sequence[tuple[int, Iterator[Example]]]) -> None:
+        """The next few, each after its length. The best go first, so the rest may be spared."""
+        numbered = list(enumerate(blocks, self._blocks + 1))
         self._blocks += len(blocks)
-        for number in sorted(numbers, key=lambda number: number * _GOLDEN_RATIO % 1):
-            self._take(blocks[number - numbers.start], number)
+        for number, (length, block) in sorted(numbered, key=lambda item: _lot(item[0])):
+            self._take(block, number, 1 / max(1, length))
 
-    def _take(self, block: Iterator[Example], number: int) -> None:
-        rank = number * _GOLDEN_RATIO % 1
+    def _take(self, block: Iterator[Example], number: int, step: float) -> None:
+        rank = _lot(number) * step
         while rank < self._bar and (example := next(block, None)):
             if example.text in self._best:
                 continue
@@ -158,11 +164,15 @@ class _Sample:
                 del self._best[max(self._best.values())[2].text]
             if len(self._best) == self._size:
                 self._bar = max(self._best.values())[0]
-            rank += 1
+            rank += step
 
     def in_order(self) -> list[Example]:
         chosen = sorted(self._best.values(), key=lambda item: (item[1], item[2].place))
         return [example for *_, example in chosen]
+
+
+def _lot(number: int) -> float:
+    return number * _GOLDEN_RATIO % 1
 
 
 class _Hit(NamedTuple):
@@ -190,11 +200,14 @@ class _Search:
         for sifted, paths in groupby(files, partial(can_sift, corpus)):
             if sifted:
                 blocks = (blocks_holding(corpus, path, self.forms.spellings) for path in paths)
-                sample.offer([self._examples_in(block) for each in blocks for block in each])
+                sample.offer(
+                    [(one.size, self._examples_in(one)) for each in blocks for one in each]
+                )
                 continue
             with closing(corpus.read(list(paths))) as batches:
-                for batch in batches:
-                    sample.offer([self._examples_in(self._in_group(batch))])
+                for batch in map(self._in_group, batches):
+                    length = len("".join(batch.texts).encode(errors="ignore"))
+                    sample.offer([(length, self._examples_in(batch))])
 
     def _in_group(self, batch: Batch) -> Batch:
         if self.group is None:

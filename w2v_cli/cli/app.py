@@ -35,6 +35,7 @@ _COMMANDS_BY_JOB = {
         "similarity": "queries.similarity",
         "vector": "queries.vector",
         "odd-one-out": "queries.odd_one_out",
+        "axis": "axis.axis",
         "examples": "examples.examples",
     },
     "Measure with it": {

@@ -48,7 +48,7 @@ def examples(
     if as_json:
         print_json([example._asdict() for example in found])
     elif not output:
-        for text, file, place, start, end in found:
-            before, marked, after = map(printable, (text[:start], text[start:end], text[end:]))
-            source = typer.style(f"{printable(file)}:{place}", dim=True)
+        for example in found:
+            before, marked, after = map(printable, example.parts)
+            source = typer.style(f"{printable(example.file)}:{example.place}", dim=True)
             typer.echo(f"{source}  {before}{typer.style(marked, bold=True, underline=True)}{after}")

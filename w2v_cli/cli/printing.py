@@ -58,9 +58,13 @@ def save_table(
     rows: Iterable[Sequence[Any]],
     inputs: Sequence[Path],
 ) -> None:
+    from numpy import float32
+
     from w2v_cli.table_writer import write_table
 
-    write_table(path, columns, rows, Recipe(command), inputs)
+    # Scores are float32, whose `str` has no more digits than they do.
+    rounded = ([float(str(float32(c))) if isinstance(c, float) else c for c in row] for row in rows)
+    write_table(path, columns, rounded, Recipe(command), inputs)
     if path != STANDARD_STREAM:
         log.info("Wrote %s.", path)
 

@@ -3,13 +3,21 @@
 import sys
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
 from w2v_cli.cli.model_options import MemberName, MinCount, ModelPath, open_model
 from w2v_cli.cli.options import AsJson
-from w2v_cli.cli.printing import count_text, print_json, print_json_list, print_table
+from w2v_cli.cli.printing import (
+    TableOutput,
+    count_text,
+    print_json,
+    print_json_list,
+    print_table,
+    save_table,
+)
 from w2v_cli.errors import W2VError
 from w2v_cli.report import log, printable
 from w2v_cli.vectors.expressions import DEFAULT_METHOD, SIGNS, Method
@@ -40,6 +48,7 @@ def similar(
     topn: TopN = 10,
     min_count: MinCount = None,
     encoding: Annotated[str | None, typer.Option(help="Of the input. Default: detected.")] = None,
+    output: TableOutput = None,
     model_file: ModelPath = None,
     member: MemberName = None,
     as_json: AsJson = False,
@@ -50,6 +59,7 @@ def similar(
     Example:
       w2v similar 学院 --topn 20
       w2v similar "王子 - 男 + 女"
+      w2v similar 学院 大学 -o neighbours.xlsx
       w2v similar - --json < words.txt
     """
     model = open_model(folder, model_file, member)
@@ -61,8 +71,13 @@ def similar(
     else:
         queries, several = words, len(words) > 1
     failures: list[str] = []
-    answers = _answers(model, queries, topn, min_count, failures if several else None)
-    _print_answers(model, answers if several else list(answers), as_json, titled=several)
+    answers: Iterable[_Answer] = _answers(
+        model, queries, topn, min_count, failures if several else None
+    )
+    if output:
+        answers = _saved(model, answers, output, "similar")
+    if as_json or not output:
+        _print_answers(model, answers if several else list(answers), as_json, titled=several)
     if failures:
         raise W2VError(f"{len(failures):,} of the queries had no answer; see above.")
 
@@ -75,6 +90,7 @@ def analogy(
     topn: TopN = 10,
     min_count: MinCount = None,
     method: Annotated[Method, typer.Option(help="3CosAdd or 3CosMul.")] = DEFAULT_METHOD,
+    output: TableOutput = None,
     model_file: ModelPath = None,
     member: MemberName = None,
     as_json: AsJson = False,
@@ -88,13 +104,17 @@ def analogy(
     model = open_model(folder, model_file, member)
     found = model.analogy(a, b, c, topn=topn, method=method, min_count=min_count)
     answer = _Answer(f"{a} - {b} + {c}", _composed(model, [a, b, c]), found)
-    _print_answers(model, [answer], as_json, titled=False)
+    if output:
+        _saved(model, [answer], output, "analogy")
+    if as_json or not output:
+        _print_answers(model, [answer], as_json, titled=False)
 
 
 def similarity(
     folder: WorkFolder,
     a: Word,
     b: Word,
+    output: TableOutput = None,
     model_file: ModelPath = None,
     member: MemberName = None,
     as_json: AsJson = False,
@@ -108,10 +128,13 @@ def similarity(
     model = open_model(folder, model_file, member)
     score, composed = model.similarity(a, b), _composed(model, [a, b])
     interval = model.similarity_interval(a, b)
+    if output:
+        row = {"first": a, "second": b, "score": score, **(interval._asdict() if interval else {})}
+        save_table(output, "similarity", list(row), [list(row.values())], [model.path])
     if as_json:
         known = {"interval": interval} if interval else {}
         print_json({"words": [a, b], "score": score, **known, **_composed_field(composed)})
-    else:
+    elif not output:
         within = f"  (90% interval: {interval.low:.2f} to {interval.high:.2f})" if interval else ""
         print(f"{score:.4f}{within}{_composed_label(composed)}")
 
@@ -119,6 +142,7 @@ def similarity(
 def vector(
     folder: WorkFolder,
     words: Annotated[list[str], typer.Argument()],
+    output: TableOutput = None,
     model_file: ModelPath = None,
     member: MemberName = None,
     as_json: AsJson = False,
@@ -133,16 +157,21 @@ def vector(
     # Through `str`, which gives a float32 no more digits than it needs.
     vectors = {word: [float(str(value)) for value in model[word]] for word in words}
     composed = [entry.word for entry in _composed(model, vectors)]
+    if output:
+        columns = ["word", *map(str, range(model.dim))]
+        rows = ([word, *values] for word, values in vectors.items())
+        save_table(output, "vector", columns, rows, [model.path])
     if as_json:
         print_json({**vectors, "(composed)": composed} if composed else vectors)
-        return
-    for word, values in vectors.items():
-        print(printable(word) + "(composed)" * (word in composed), *values)
+    elif not output:
+        for word, values in vectors.items():
+            print(printable(word) + "(composed)" * (word in composed), *values)
 
 
 def odd_one_out(
     folder: WorkFolder,
     words: Annotated[list[str], typer.Argument(help="Three or more.")],
+    output: TableOutput = None,
     model_file: ModelPath = None,
     member: MemberName = None,
     as_json: AsJson = False,
@@ -155,10 +184,12 @@ def odd_one_out(
     """
     model = open_model(folder, model_file, member)
     ranked, composed = model.by_oddness(words), _composed(model, words)
+    if output:
+        save_table(output, "odd-one-out", ["word", "score"], ranked, [model.path])
     if as_json:
         everyone = [item._asdict() for item in ranked]
         print_json({**everyone[0], "ranking": everyone, **_composed_field(composed)})
-    else:
+    elif not output:
         print(printable(ranked[0].word) + _composed_label(composed))
 
 
@@ -202,6 +233,21 @@ def _answers(
         for (text, query), neighbours, recurrence in zip(asked, found, recurrences, strict=True):
             composed = [entry for entry in query.entries if entry.composed]
             yield _Answer(text, composed, neighbours, query.read_as, recurrence)
+
+
+def _saved(model: "Model", answers: Iterable[_Answer], path: Path, command: str) -> list[_Answer]:
+    """The answers, once they are in a table with a row for each neighbour."""
+    answers = list(answers)
+    columns = ["query", "rank", "word", "score", "count"]
+    if any(answer.recurrence for answer in answers):
+        columns.append("recurs")
+    rows = (
+        [query, place + 1, word, score, model.count(word), recurs and recurs[place]][: len(columns)]
+        for query, _, neighbours, _, recurs in answers
+        for place, (word, score) in enumerate(neighbours)
+    )
+    save_table(path, command, columns, rows, [model.path])
+    return answers
 
 
 def _print_answers(model: "Model", answers: Iterable[_Answer], as_json: bool, titled: bool) -> None:

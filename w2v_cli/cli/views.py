@@ -1,17 +1,23 @@
 """`w2v plot` and `explore`."""
 
+import sys
 from dataclasses import asdict
+from pathlib import Path
 from threading import Thread
 from typing import Annotated
 
 import typer
 
-from w2v_cli.cli.model_options import MemberName, ModelPath, open_model
+from w2v_cli.cli.model_options import MemberName, MinCount, ModelPath, open_model
 from w2v_cli.cli.options import AsJson, Output
 from w2v_cli.cli.printing import print_json
 from w2v_cli.errors import W2VError
 from w2v_cli.report import log
 from w2v_cli.workdir import WorkFolder
+
+Font = Annotated[
+    str | None, typer.Option(help="A font file or family. Default: one that fits the labels.")
+]
 
 
 def plot(
@@ -31,9 +37,14 @@ def plot(
         bool, typer.Option("--analogy", help="Take three words, and draw A - B + C and its answer.")
     ] = False,
     loss: Annotated[bool, typer.Option("--loss", help="Draw the training curve instead.")] = False,
-    font: Annotated[
-        str | None, typer.Option(help="A font file or family. Default: one that fits the labels.")
+    dictionary: Annotated[
+        Path | None,
+        typer.Option(
+            "--dict", help="Colour by its categories. With no words, draw all of its own."
+        ),
     ] = None,
+    min_count: MinCount = None,
+    font: Font = None,
     model_file: ModelPath = None,
     member: MemberName = None,
     as_json: AsJson = False,
@@ -48,21 +59,30 @@ def plot(
       w2v plot 研究 电脑 雅典 数学 数学家 学院 函数 定理 实数 复数 -o map.png
       w2v plot 数学 音乐 足球 --neighbours 8 -o map.html
       w2v plot 中国 北京 法国 巴黎 日本 东京 --arrows
+      w2v plot --dict dictionary.csv
       w2v plot --loss
     """
     from w2v_cli.views import plotting
 
-    if loss and (words or neighbours or arrows or analogy):
+    if loss and (words or neighbours or arrows or analogy or dictionary):
         raise W2VError("--loss draws the training curve, not a map. Give it no words.")
-    if not loss and not words:
+    if not (loss or words or dictionary):
         raise W2VError("Name the words to draw, as in `w2v plot 数学 物理 音乐`, or use --loss.")
     model = open_model(folder, model_file, member)
     output = output or folder.root / ("loss.png" if loss else "map.png")
-    if not words:
+    if loss:
         drawn: object = plotting.plot_loss(model, output, font=font)
     else:
         word_map = plotting.plot(
-            model, words, output, neighbours=neighbours, arrows=arrows, analogy=analogy, font=font
+            model,
+            words or (),
+            output,
+            neighbours=neighbours,
+            arrows=arrows,
+            analogy=analogy,
+            dictionary=dictionary,
+            min_count=min_count,
+            font=font,
         )
         drawn = asdict(word_map) | {"points": [point._asdict() for point in word_map.points]}
     if as_json:
@@ -71,6 +91,12 @@ def plot(
 
 def explore(
     folder: WorkFolder,
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            metavar="[FILE]...", help="Text for the sentences. Default: the model's corpus."
+        ),
+    ] = None,
     port: Annotated[
         int | None, typer.Option(help="0 takes any free one. Default: 8642 if it is free.")
     ] = None,
@@ -86,16 +112,31 @@ def explore(
     """
     import webbrowser
 
+    from w2v_cli.reading import check_inputs
     from w2v_cli.views.explorer import create_app
+    from w2v_cli.views.sentences import Keys, has_text
     from w2v_cli.views.server import serve
 
-    app = create_app(open_model(folder, model_file, member))
+    model, keys, texts = open_model(folder, model_file, member), Keys(), files or []
+    check_inputs(path for path in texts if not path.is_dir())
+    if any(not (path.is_file() or path.is_dir()) for path in texts):
+        raise W2VError("The explorer reads its text again and again, so it cannot take a pipe.")
+    app, needs_key = create_app(model, texts, keys), has_text(model, texts)
+    del model  # It maps the file, which must stay free to be replaced.
 
     def announce(address: str) -> None:
         log.info("Exploring %s. Press Ctrl-C to stop.", model_file or folder.model)
-        print(address, flush=True)
+        with_key = f"{address}#key={keys.key}" if needs_key else address
+        # A script that reads the address adds its own paths to it.
+        print(with_key if sys.stdout.isatty() else address, flush=True)
+        if needs_key and not sys.stdout.isatty():
+            print(f"With example sentences: {with_key}", file=sys.stderr, flush=True)
         if open_page:
             # A browser in the terminal returns only when it is closed, and needs us to answer.
-            Thread(target=webbrowser.open, args=[address], daemon=True).start()
+            Thread(
+                target=webbrowser.open,
+                args=[f"{address}#key={keys.ticket()}" if needs_key else address],
+                daemon=True,
+            ).start()
 
     serve(app, port, announce)

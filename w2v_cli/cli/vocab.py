@@ -7,7 +7,7 @@ import typer
 
 from w2v_cli.cli.model_options import ModelPath, open_model
 from w2v_cli.cli.options import AsJson
-from w2v_cli.cli.printing import count_text, print_json, print_table
+from w2v_cli.cli.printing import TableOutput, count_text, print_json, print_table, save_table
 from w2v_cli.report import log, printable
 from w2v_cli.workdir import WorkFolder
 
@@ -19,6 +19,7 @@ def vocab(
     new: Annotated[
         bool, typer.Option("--new", help="List only the words that `segment` learnt.")
     ] = False,
+    output: TableOutput = None,
     model_file: ModelPath = None,
     as_json: AsJson = False,
 ) -> None:
@@ -40,8 +41,12 @@ def vocab(
         words = vocab(open_model(folder, model_file, None), limit, min_count, new)
     if new and not words:
         log.info("There are no learnt words to list.")
+    if output:
+        save_table(output, "vocab", ["word", "count"], words, [])
     if as_json:
         print_json([{"word": word, "count": count} for word, count in words])
+    elif output:
+        return
     elif words and sys.stdout.isatty():
         print_table([(word, count_text(count)) for word, count in words], "<")
     else:

@@ -102,7 +102,7 @@ def _inflected(lemma: str) -> list[str]:
     """The syllables that may stand in each place of a Korean word, as far as its stem goes."""
     if len(lemma) < 2 or not lemma.endswith("다"):
         return [*lemma[:-1], _with_endings(lemma[-1], contracts=False)]
-    *start, last = lemma[:-1]
+    *start, last = list(lemma[:-1])
     if start and last == "르":  # 모르다 → 몰라.
         start[-1] = _with_endings(start[-1], contracts=False)
     return [*start, _with_endings(last, contracts=True)]

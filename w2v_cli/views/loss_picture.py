@@ -2,7 +2,7 @@
 
 import math
 
-from w2v_cli.views.picture import Dot, Line, Picture, Text
+from w2v_cli.views.picture import Dot, Line, Picture, Text, round_step
 from w2v_cli.views.theme import group_colour
 
 _WIDTH, _HEIGHT = 760, 460
@@ -14,7 +14,7 @@ def draw_losses(losses: dict[str, list[float]]) -> Picture:
     picture = Picture("Training loss", _WIDTH, _HEIGHT)
     epochs = max(map(len, losses.values()))
     values = [loss for curve in losses.values() for loss in curve]
-    step = _round_step(max(values) - min(values) or abs(values[0]) / 10 or 1)
+    step = round_step(max(values) - min(values) or abs(values[0]) / 10 or 1)
     first = math.floor(min(values) / step)
     last = max(math.ceil(max(values) / step), first + 1)
 
@@ -29,7 +29,7 @@ def draw_losses(losses: dict[str, list[float]]) -> Picture:
         y = y_of(level)
         picture.lines.append(Line([(_LEFT, y), (_RIGHT, y)], "rule", 1))
         picture.texts.append(Text(_LEFT - 10, y, f"{level:.{decimals}f}", 12, "muted", "end"))
-    every = max(1, int(_round_step(epochs / 2)))
+    every = max(1, int(round_step(epochs / 2)))
     for epoch in range(every, epochs + 1, every):
         picture.texts.append(Text(x_of(epoch), _BOTTOM + 18, str(epoch), 12, "muted", "middle"))
     picture.texts += [
@@ -46,9 +46,3 @@ def draw_losses(losses: dict[str, list[float]]) -> Picture:
         picture.dots.append(Dot(x + 12, 30, 4, colour))
         picture.texts.append(Text(x + 22, 30, member, 14, colour))
     return picture
-
-
-def _round_step(span: float) -> float:
-    """1, 2 or 5 times a power of ten, that cuts `span` into at most six parts."""
-    power = 10.0 ** math.floor(math.log10(span / 6))
-    return next(power * factor for factor in (1, 2, 5, 10, 20) if 6 * power * factor >= span)

@@ -9,7 +9,7 @@ import numpy as np
 
 from w2v_cli.report import printable
 from w2v_cli.views.labels import Box, Sheet
-from w2v_cli.views.picture import Align, Dot, Line, Measure, Picture, Place, Text
+from w2v_cli.views.picture import Align, Dot, Line, Measure, Picture, Place, Text, shortened
 from w2v_cli.views.theme import group_colour
 from w2v_cli.views.word_map import Point, WordMap
 
@@ -18,6 +18,9 @@ NARROW = 340, 460
 _LONGEST_LABEL = 40
 _ASKED_SIZE, _NEIGHBOUR_SIZE, _CAPTION_SIZE = 18, 13, 11
 _ASKED_RADIUS, _NEIGHBOUR_RADIUS = 5.0, 2.8
+_LEGEND_SIZE, _LEGEND_LINE, _LEGEND_GAP = 14, 22, 34
+# More of a dictionary's words than this are labelled in small type.
+_MOST_LARGE_LABELS = 40
 _LINE_HEIGHT = 1.25
 _PADDING = 3
 _MARGIN = 44
@@ -42,7 +45,8 @@ def draw_map(
 
     With `fit`, it grows only while it could be read at that size, and then labels fewer words.
     """
-    texts = [_label(point) for point in word_map.points]
+    is_plain = len(word_map.points) > _MOST_LARGE_LABELS and bool(word_map.categories)
+    texts = [_label(point, is_plain) for point in word_map.points]
     sizes = [(measure(t.text) * t.size + 2 * _PADDING, _LINE_HEIGHT * t.size) for t in texts]
     order = _foremost_first(word_map.points)
     filled = np.cumsum([math.prod(sizes[index]) for index in order]) / (width * height * _FULLEST)
@@ -51,6 +55,7 @@ def draw_map(
     scale = max(1.0, math.sqrt(filled[count - 1]))
     while not (picture := _try(word_map, texts, labelled, int(width * scale), int(height * scale))):
         scale *= 1.25
+    _add_legend(picture, word_map.categories, measure)
     captions = [f"PCA: the two axes keep {word_map.variance_kept:.0%} of the variance"]
     if picture.unlabelled:
         captions.insert(0, f"{count:,} of {len(order):,} labels fit. Point at a dot for its word.")
@@ -61,6 +66,21 @@ def draw_map(
     return picture
 
 
+def _add_legend(picture: Picture, categories: list[str], measure: Measure) -> None:
+    """Under the map, on as many lines as it takes."""
+    x = float(picture.width)
+    for group, name in enumerate(categories):
+        text = shortened(label_of(name), measure, picture.width / _LEGEND_SIZE - 3)
+        width = measure(text) * _LEGEND_SIZE + _LEGEND_GAP
+        if x + width > picture.width:
+            x = 14
+            picture.height += _LEGEND_LINE
+        y, colour = picture.height - _LEGEND_LINE / 2, group_colour(group)
+        picture.lines.append(Line([(x + 3, y), (x + 11, y)], colour, 6))
+        picture.texts.append(Text(x + 20, y, text, _LEGEND_SIZE, colour))
+        x += width
+
+
 def _foremost_first(points: list[Point]) -> list[int]:
     """The words asked for, then each group's nearest neighbour, then each one's second."""
     turns: defaultdict[int, Iterator[int]] = defaultdict(itertools.count)
@@ -68,9 +88,9 @@ def _foremost_first(points: list[Point]) -> list[int]:
     return sorted(range(len(points)), key=ranks.__getitem__)
 
 
-def _label(point: Point) -> Text:
+def _label(point: Point, is_plain: bool) -> Text:
     text = label_of(point.word) + " (composed)" * point.composed
-    size = _ASKED_SIZE if point.asked else _NEIGHBOUR_SIZE
+    size = _ASKED_SIZE if point.asked and not is_plain else _NEIGHBOUR_SIZE
     return Text(0, 0, text, size, group_colour(point.group), word=point.word)
 
 

@@ -3,6 +3,8 @@
 Lengths are CSS pixels, from the top left corner. Colours are names from `theme.COLOURS`.
 """
 
+import math
+from bisect import bisect
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
@@ -58,3 +60,17 @@ class Picture:
     """Dots whose labels had no room. A page shows each when its dot is pointed at."""
     narrow: "Picture | None" = None
     """The same, laid out for a phone."""
+
+
+def round_step(span: float) -> float:
+    """1, 2 or 5 times a power of ten, that cuts `span` into at most six parts."""
+    power = 10.0 ** math.floor(math.log10(span / 6))
+    return next(power * factor for factor in (1, 2, 5, 10, 20) if 6 * power * factor >= span)
+
+
+def shortened(text: str, measure: Measure, room: float) -> str:
+    """With an ellipsis for what does not fit. `room` is a multiple of the font size."""
+    if measure(text) <= room:
+        return text
+    ends = range(1, len(text))
+    return text[: bisect(ends, room, key=lambda end: measure(text[:end] + "…"))] + "…"

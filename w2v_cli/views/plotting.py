@@ -1,4 +1,4 @@
-"""`plot`: a map of words, or the training curve, written to a file."""
+"""`plot`: a map of words, an axis or the training curve, written to a file."""
 
 import math
 import os
@@ -6,17 +6,20 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from w2v_cli.analysis.placing import Placement
 from w2v_cli.errors import W2VError, import_extra
 from w2v_cli.files import AnyPath, whole_file
 from w2v_cli.report import log, printable
 from w2v_cli.vectors.expressions import SIGNS, expressions_among
 from w2v_cli.vectors.model import Model
+from w2v_cli.views.axis_picture import draw_axis
 from w2v_cli.views.loss_picture import draw_losses
 from w2v_cli.views.map_picture import NARROW, draw_map, label_of
 from w2v_cli.views.picture import Picture
-from w2v_cli.views.word_map import WordMap, map_analogy, map_words
+from w2v_cli.views.word_map import WordMap, coloured_by, dictionary_words, map_analogy, map_words
 
 if TYPE_CHECKING:
+    from w2v_cli.analysis.dictionaries import AnyDictionary
     from w2v_cli.views.images import Painter
     from w2v_cli.views.pages import PageWriter
 
@@ -31,6 +34,8 @@ def plot(
     neighbours: int = 0,
     arrows: bool = False,
     analogy: bool = False,
+    dictionary: "AnyDictionary | None" = None,
+    min_count: int | None = None,
     font: AnyPath | None = None,
 ) -> WordMap:
     """Draw a PCA map of words or expressions as .png, .svg, .pdf or .html, and return its points.
@@ -38,18 +43,29 @@ def plot(
     `neighbours` adds that many of each word's nearest, in its colour. `arrows` joins the words in
     pairs. `analogy` takes three words, and draws a - b + c with its answer. `font` is a font file
     or an installed family. Words that the model lacks are reported and left out.
+
+    A `dictionary` colours the words by its categories; with no `words`, all of its own are drawn.
+    `min_count` keeps rarer words out of those that the map adds.
     """
     path = Path(output)
     kind = picture_kind(path)
     words = [words] if isinstance(words, str) else words
     # Each item is a point, unless a lone sign shows that an expression was typed without quotes.
     words = expressions_among(words, lambda item: item not in SIGNS or item in model)
+    if dictionary is not None:
+        from w2v_cli.analysis.dictionaries import read_dictionary
+
+        categories = read_dictionary(dictionary)
+        words = words or dictionary_words(model, categories, min_count)
     if not analogy:
-        word_map = map_words(model, words, neighbours, arrows)
+        word_map = map_words(model, words, neighbours, arrows, min_count)
     elif len(words) == 3:
-        word_map = map_analogy(model, words, model.analogy(*words, topn=1), neighbours)
+        answers = model.analogy(*words, topn=1, min_count=min_count)
+        word_map = map_analogy(model, words, answers, neighbours, min_count)
     else:
         raise W2VError(f"--analogy takes three words, A - B + C, not {len(words)}.")
+    if dictionary is not None:
+        word_map = coloured_by(model, word_map, categories)
     for reason in word_map.left_out.values():
         log.warning("Left out: %s", printable(reason))
     if len(word_map.points) < 2:
@@ -58,6 +74,7 @@ def plot(
             "Name more, or add --neighbours 10."
         )
     asked = [label_of(point.word) for point in word_map.points if point.asked]
+    asked += map(label_of, word_map.categories)
     others = [label_of(point.word) for point in word_map.points if not point.asked]
     writer = writer_for(kind, asked, others, font)
     picture = draw_map(word_map, writer.measure)
@@ -65,6 +82,18 @@ def plot(
         picture.narrow = draw_map(word_map, writer.measure, *NARROW, fit=True)
     save_picture(picture, writer, path, [model.path])
     return word_map
+
+
+def plot_axis(placement: Placement, output: AnyPath, *, font: AnyPath | None = None) -> None:
+    """Draw what `axis` gave as .png, .svg, .pdf or .html."""
+    path = Path(output)
+    kind = picture_kind(path)
+    poles = map(label_of, placement.positive + placement.negative)
+    writer = writer_for(kind, poles, [label_of(row.word) for row in placement.words], font)
+    picture = draw_axis(placement, writer.measure)
+    if kind == "html":
+        picture.narrow = draw_axis(placement, writer.measure, NARROW[0])
+    save_picture(picture, writer, path, ())
 
 
 def plot_loss(
@@ -88,13 +117,16 @@ def plot_loss(
     return losses
 
 
+def is_picture_name(path: Path) -> bool:
+    return path.suffix.lower()[1:] in _KINDS
+
+
 def picture_kind(path: Path) -> str:
-    kind = path.suffix.lower().removeprefix(".")
-    if kind not in _KINDS:
+    if not is_picture_name(path):
         raise W2VError(
             f"Cannot tell what to draw in {path}. End -o with .png, .svg, .pdf or .html."
         )
-    return kind
+    return path.suffix.lower()[1:]
 
 
 def writer_for(

@@ -22,6 +22,8 @@ _GROUPS = [
     Colour("#424a63", "#b9c0d8"),
 ]
 
+NO_GROUP = -1
+
 COLOURS = {
     "ground": Colour("#ffffff", "#1a1d24"),
     "ink": Colour("#1b1f27", "#e9ebf0"),
@@ -47,4 +49,4 @@ CJK_FAMILIES = [
 
 
 def group_colour(group: int) -> str:
-    return f"group-{group % len(_GROUPS)}"
+    return "muted" if group == NO_GROUP else f"group-{group % len(_GROUPS)}"

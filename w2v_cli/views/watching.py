@@ -41,6 +41,10 @@ class WatchedModel:
         whole = read_model(self._path, folder=self._folder, mapped=False)
         file = Model(whole, self._path, self._member).file
         # A copy of what queries need lets go of the raw weights, two thirds of the file.
-        model = Model(deepcopy(replace(file, members={}, verify=lambda: None)), self._path)
+        model = Model(
+            deepcopy(replace(file, members={}, verify=lambda: None)),
+            self._path,
+            folder=self._folder,
+        )
         model.suggest("词")  # Loads the segmenter, which the first key pressed should not wait for.
         return model

@@ -1,16 +1,18 @@
 """Which words go on a map, in which colours, and where. Plots and the page share it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from w2v_cli.analysis.axes import known_words
 from w2v_cli.errors import W2VError
 from w2v_cli.vectors.expressions import signed_words
 from w2v_cli.vectors.matrix import Floats, unit
 from w2v_cli.vectors.model import Model, Neighbour, Query
+from w2v_cli.views.theme import NO_GROUP
 
 MOST_POINTS = 2000
 
@@ -33,6 +35,8 @@ class WordMap:
     variance_kept: float
     left_out: dict[str, str] = field(default_factory=dict)
     """Each word that could not be placed, with the reason."""
+    categories: list[str] = field(default_factory=list)
+    """With a dictionary, the name of each group. A word in no category is in `NO_GROUP`."""
 
 
 class Anchor(NamedTuple):
@@ -50,7 +54,11 @@ def anchor_for(model: Model, text: str, group: int) -> Anchor:
 
 
 def map_words(
-    model: Model, words: Sequence[str], neighbours: int = 0, arrows: bool = False
+    model: Model,
+    words: Sequence[str],
+    neighbours: int = 0,
+    arrows: bool = False,
+    min_count: int | None = None,
 ) -> WordMap:
     """With `arrows`, the words are pairs, and an arrow leads from the first to the second."""
     if arrows and len(words) % 2:
@@ -64,14 +72,18 @@ def map_words(
             left_out[text] = reason
         else:
             found.setdefault(text, anchor_for(model, text, group))
-    anchors = _with_neighbours(model, list(found.values()), neighbours)
+    anchors = _with_neighbours(model, list(found.values()), neighbours, min_count)
     pairs = zip(words[::2], words[1::2], strict=True) if arrows else ()
     ends = [(found[a].word, found[b].word) for a, b in pairs if a in found and b in found]
     return replace(map_anchors(model, anchors, ends), left_out=left_out)
 
 
 def map_analogy(
-    model: Model, words: Sequence[str], answers: Sequence[Neighbour], neighbours: int = 0
+    model: Model,
+    words: Sequence[str],
+    answers: Sequence[Neighbour],
+    neighbours: int = 0,
+    min_count: int | None = None,
 ) -> WordMap:
     """For a - b + c: one arrow from b to a, and one from c to the best answer."""
     a, b, c = (anchor_for(model, *asked) for asked in zip(words, (0, 0, 1), strict=True))
@@ -79,7 +91,7 @@ def map_analogy(
     if answers:
         anchors.append(anchor_for(model, answers[0].word, 1)._replace(neighbours=answers[1:]))
         arrows.append((c.word, answers[0].word))
-    return map_anchors(model, _with_neighbours(model, anchors, neighbours), arrows)
+    return map_anchors(model, _with_neighbours(model, anchors, neighbours, min_count), arrows)
 
 
 def map_anchors(
@@ -108,6 +120,30 @@ def map_anchors(
     return WordMap(placed, [(a, b) for a, b in dict.fromkeys(arrows) if a != b], kept)
 
 
+def dictionary_words(
+    model: Model, categories: Mapping[str, list[str]], min_count: int | None
+) -> list[str]:
+    """Those to draw. The model's missing ones are named here, in one line."""
+    listed = (word for words in categories.values() for word in words)
+    found, _ = known_words(model, listed, "the dictionary")
+    common = model.words_seen(min_count)
+    return [word for word in found if (model.row(word) or 0) < common]
+
+
+def coloured_by(model: Model, word_map: WordMap, categories: Mapping[str, list[str]]) -> WordMap:
+    """A word of several categories takes the colour of the first."""
+    category_of: dict[int | None, str] = {}
+    for name, words in reversed(list(categories.items())):
+        category_of |= {model.row(word): name for word in words if word in model}
+    own = [category_of.get(model.row(point.word)) for point in word_map.points]
+    shown = [name for name in categories if name in own]
+    points = [
+        point._replace(group=NO_GROUP if name is None else shown.index(name))
+        for point, name in zip(word_map.points, own, strict=True)
+    ]
+    return replace(word_map, points=points, categories=shown)
+
+
 def project(vectors: Floats) -> tuple[NDArray[np.float64], float]:
     """The first two principal components, and the share of the variance that they hold."""
     centred = vectors - vectors.mean(axis=0, dtype=np.float64)
@@ -132,12 +168,16 @@ def _why_not(model: Model, text: str) -> str | None:
     return None
 
 
-def _with_neighbours(model: Model, anchors: list[Anchor], count: int) -> list[Anchor]:
+def _with_neighbours(
+    model: Model, anchors: list[Anchor], count: int, min_count: int | None
+) -> list[Anchor]:
     if count < 0:
         raise W2VError(f"--neighbours must be at least 0, not {count}.")
     if not count:
         return anchors
-    found = model.most_similar_batch([anchor.query for anchor in anchors], topn=count)
+    found = model.most_similar_batch(
+        [anchor.query for anchor in anchors], topn=count, min_count=min_count
+    )
     return [
         anchor._replace(neighbours=[*anchor.neighbours, *near])
         for anchor, near in zip(anchors, found, strict=True)

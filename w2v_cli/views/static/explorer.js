@@ -1,6 +1,7 @@
 // The pages work without this. It adds suggestions, keys, and the tie between list and map.
 
 const STEPS = { ArrowDown: 1, ArrowUp: -1 };
+const LISTS = ["words", "positive", "negative"];
 
 // Commas and signs part words, but not those of 1,000, covid-19 and c++.
 const WORD = /(?:[^\s,，、+＋−－-]|(?<=\d),(?=\d)|(?<=\w[+-]*)[+-](?![^\x00-\x7f]))+/g;
@@ -48,7 +49,7 @@ function offerSuggestions(input) {
 
   function accept(word) {
     const { before, after } = typed;
-    const listsWords = input.name === "words";
+    const listsWords = LISTS.includes(input.name);
     const upToCursor = before + word + (listsWords && !after ? " " : "");
     input.value = upToCursor + after;
     input.setSelectionRange(upToCursor.length, upToCursor.length);

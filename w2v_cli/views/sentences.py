@@ -1,0 +1,104 @@
+"""The explorer's example sentences, which only the holder of its key may read.
+
+Any account on the machine can reach the server, and the corpus may be a file that only its owner
+can open. The key travels after the `#` of the printed address and then in a header. A cookie would
+not do, since a browser sends it to every port of the machine.
+"""
+
+import secrets
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from flask import Blueprint, Response, abort, jsonify, request
+
+from w2v_cli.errors import W2VError
+from w2v_cli.report import printable
+from w2v_cli.vectors.model import Model
+from w2v_cli.views.watching import WatchedModel
+
+MOST_SENTENCES = 100
+_LONGEST_WORD = 1000
+
+
+class Keys:
+    def __init__(self) -> None:
+        self.key = secrets.token_urlsafe(16)
+        self._tickets: set[str] = set()
+
+    def ticket(self) -> str:
+        """Can be exchanged for the key, once. For a command line, which other accounts can see."""
+        self._tickets.add(ticket := secrets.token_urlsafe(16))
+        return ticket
+
+    def is_key(self, given: str) -> bool:
+        return secrets.compare_digest(given.encode(), self.key.encode())
+
+    def spend(self, ticket: str) -> bool:
+        try:
+            self._tickets.remove(ticket)
+        except KeyError:
+            return False
+        return True
+
+
+def has_text(model: Model, files: Sequence[Path]) -> bool:
+    return bool(files or model.recipe.find("train"))
+
+
+def sentence_routes(watched: WatchedModel, files: Sequence[Path], keys: Keys) -> Blueprint:
+    routes = Blueprint("sentences", __name__)
+    searching = threading.Lock()
+
+    @routes.get("/key")
+    def key() -> Response:
+        given = request.headers.get("X-Key", "")
+        if not (keys.is_key(given) or keys.spend(given)):
+            abort(403)
+        return jsonify(keys.key)
+
+    @routes.get("/examples")
+    def examples() -> tuple[Response, int]:
+        if not keys.is_key(request.headers.get("X-Key", "")):
+            return _notes("To read sentences, open the address with a key that w2v printed."), 403
+        word, topn = request.args.get("q", ""), request.args.get("topn", 0, type=int)
+        if not (1 <= topn <= MOST_SENTENCES and len(word) <= _LONGEST_WORD):
+            return _notes(f"Ask for 1 to {MOST_SENTENCES} sentences, with one word."), 400
+        # The page asks again. Searches that waited in line would hold up every other request.
+        if not searching.acquire(blocking=False):
+            return _notes(), 503
+        try:
+            return _found(watched.current()[0], word, files, topn), 200
+        except (W2VError, OSError) as error:
+            return _notes(str(error)), 404
+        finally:
+            searching.release()
+
+    @routes.after_request
+    def keep_off_the_disk(response: Response) -> Response:
+        response.headers["Cache-Control"] = "no-store"
+        return response
+
+    return routes
+
+
+def _found(model: Model, word: str, files: Sequence[Path], topn: int) -> Response:
+    from w2v_cli.analysis.examples import find_evidence
+
+    found, troubles = find_evidence(model, word, list(files), topn)
+    sentences = [
+        {
+            "parts": list(map(printable, example.parts)),
+            "source": printable(f"{Path(example.file).name}:{example.place}"),
+            "file": printable(example.file),
+        }
+        for example in found
+    ]
+    if not found:
+        troubles.append("No sentence with this word was found.")
+    return _notes(*troubles, sentences=sentences)
+
+
+def _notes(*notes: str, sentences: Sequence[dict[str, Any]] = ()) -> Response:
+    return jsonify(sentences=sentences, notes=list(map(printable, notes)))
