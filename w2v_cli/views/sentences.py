@@ -18,7 +18,7 @@ from w2v_cli.report import printable
 from w2v_cli.vectors.model import Model
 from w2v_cli.views.watching import WatchedModel
 
-MOST_SENTENCES = 100
+MOST_SENTENCES = 50
 _LONGEST_WORD = 1000
 
 
