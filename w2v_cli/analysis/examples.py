@@ -286,4 +286,5 @@ def _place_of(text: str, hit: _Hit, batch: Batch) -> int:
 
 def _loosely(text: str) -> str:
     """A pattern for `text` with any spaces, hyphens and tags between its characters."""
-    return "".join(re.escape(one) + r"(?:[\s-]|<[^<>]*>)*" for one in "".join(text.split()))
+    kept = re.findall(r"[^\s-]", text)
+    return "".join(re.escape(one) + r"(?:[\s-]|<[^<>]*>)*+" for one in kept)

@@ -44,7 +44,7 @@ class WrittenForms:
     def __init__(self, token: str, rules: Rules) -> None:
         words = [word for word in token.split("_") if word] or [token]
         first, *rest = (list(_patterns(word, rules)) for word in words)
-        tail = "".join(_INSIDE_PHRASE + _any_of(patterns) for patterns in rest)
+        tail = "".join(f"(?>{_INSIDE_PHRASE}{_any_of(patterns)})" for patterns in rest)
         self.patterns = [re.compile(pattern + tail) for pattern in first]
         """Between them, they match every place where a text may hold the token."""
         self.spellings = [
