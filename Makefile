@@ -4,7 +4,7 @@ BIN = $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 TEST_EXTRAS ?= dev,gensim,jieba,ko,plot,ray
 DEMO = --dir w2v-data/demo
 
-.PHONY: demo test lint bench
+.PHONY: demo guide test lint bench
 
 demo: $(VENV)/with-demo
 	$(BIN)/python examples/demo_corpus.py w2v-data/demo/text.txt
@@ -16,6 +16,12 @@ demo: $(VENV)/with-demo
 	@echo "  $(BIN)/w2v similar 酒店 $(DEMO)"
 	@echo "  $(BIN)/w2v plot 学院 银行 足球 --neighbours 6 -o w2v-data/demo/map.html $(DEMO)"
 	@echo "  $(BIN)/w2v explore --open $(DEMO)"
+
+# Runs the commands of docs/guide.md, as they stand there.
+guide: $(VENV)/with-demo
+	$(BIN)/python examples/demo_corpus.py w2v-data/guide/reviews.csv
+	sed -n '/^```sh$$/,/^```$$/{/^```/!p;}' docs/guide.md > w2v-data/guide/guide.sh
+	cd w2v-data/guide && PATH="$(abspath $(BIN)):$$PATH" sh -ev guide.sh
 
 test: $(VENV)/with-$(TEST_EXTRAS)
 	$(BIN)/python -m pytest

@@ -48,8 +48,9 @@ def test_the_encodings_that_excel_saves_in(encoding):
 
 
 def test_a_list_of_words_is_named_after_its_file_or_sheet():
-    Path("配送.txt").write_text("送餐\n骑手\n快递\n", "utf-8")
-    assert read_dictionary("配送.txt") == {"配送": RIGHT["配送"]}
+    for separator in "\n，,、 ":
+        Path("配送.txt").write_text(separator.join(RIGHT["配送"]), "utf-8")
+        assert read_dictionary("配送.txt") == {"配送": RIGHT["配送"]}
     book = openpyxl.Workbook()
     for category, words in RIGHT.items():
         sheet = book.create_sheet(category)
@@ -78,6 +79,7 @@ def test_what_the_table_writer_wrote_comes_back(name):
         ("配送,送餐\n口味,好吃\n", "first row or in the first column"),
         ("category,word\n,送餐\n", "row 2, has a word but no category"),
         ("category,word\n", "holds no words"),
+        ("category\n配送\n", "categories but no words"),
         ("", "holds no words"),
     ],
 )

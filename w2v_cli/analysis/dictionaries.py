@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
@@ -43,8 +43,6 @@ _IS_WORD_HEADING = re.compile(
     re.IGNORECASE,
 ).fullmatch
 _BETWEEN_WORDS = re.compile(rf"[\n\t,，、;；|]|(?<=[{HAN}])[\s/]+(?=[{HAN}])")
-# What a Chinese keyboard gives after a category.
-_TYPED_DELIMITER = re.compile(r'(?m)^([^\n\t,;"]+?)[，：]')
 _MOST_TITLE_ROWS = 10
 # Up to this many rows of two cells may as well be categories with one seed each.
 _MOST_SINGLE_SEEDS = 8
@@ -114,9 +112,8 @@ def _entries_in_file(path: Path, encoding: str | None) -> Iterator[_Entry]:
                     ) from None
             else:
                 text = _text_in(source, encoding)
-                delimiter = delimiter_of(text)
-                text = _TYPED_DELIMITER.sub(rf"\1{delimiter}", text)
-                grid = delimited_grid(source.name, iter([text]), delimiter)
+                grid = delimited_grid(source.name, iter([text]), delimiter_of(text))
+                grid = ((line, _typed_cells(cells)) for line, cells in grid)
                 yield from _entries_in_grid(source.name, grid, own_name)
 
 
@@ -129,6 +126,13 @@ def _text_in(source: Source, encoding: str | None) -> str:
     if source.undecodable:
         report_undecodable([(source.name, source.first_undecodable_line)], source.undecodable)
     return text
+
+
+def _typed_cells(cells: Sequence[str]) -> Sequence[str]:
+    """Parts a line that was typed on a Chinese keyboard: `配送：送餐` or `配送，送餐`."""
+    if len(cells) != 1:
+        return cells
+    return cells[0].split("：", 1) if "：" in cells[0] else cells[0].split("，")
 
 
 def _text(cell: Any) -> str:
@@ -158,6 +162,8 @@ def _entries_in_grid(name: str, grid: Iterable[Cells], own_name: str) -> Iterato
 def _entries_without_headings(name: str, rows: list[_Row], own_name: str) -> Iterator[_Entry]:
     every = zip_longest(*(cells for _, cells in rows), fillvalue="")
     columns = {at: cells for at, cells in enumerate(every) if not _are_numbers(cells)}
+    if len(columns) == 1 and any(_IS_CATEGORY_HEADING(cells[0]) for cells in columns.values()):
+        raise W2VError(f"{name} has categories but no words. Add a column headed word.")
     if len(columns) < 2 or len(rows) == 1 < len(columns) - 1:
         return ((own_name, cell) for cells in columns.values() for cell in cells)
     (left, first), (right, second), *more = columns.items()
