@@ -202,6 +202,7 @@ def _excel_cell(cell: Any) -> Any:
         return float(str(cell))  # So that a float32's 0.1 is not 0.100000001.
     if isinstance(cell, Decimal) and cell.is_finite() and Decimal(f"{cell:.15g}") == cell:
         return float(cell)
+    cell = cell.to_pydatetime() if type(cell).__name__ == "Timestamp" else cell  # Of pandas.
     is_local = type(cell) in _DATE_FORMATS and not getattr(cell, "tzinfo", None)
     if is_local and getattr(cell, "year", _FIRST_EXCEL_YEAR) >= _FIRST_EXCEL_YEAR:
         return cell

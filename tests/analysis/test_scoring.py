@@ -213,5 +213,7 @@ def test_faults_are_refused_before_any_output(model, w2v):
     refused(w2v("score", "in.csv", "--dict", "words.csv", "--top", 3), "one score")
     refused(w2v("score", "in.csv", "--axis", AXIS, "-o", "out.xls"), ".xlsx")
     refused(w2v("score", "none.csv", "--axis", AXIS), "does not exist")
+    Path("header.csv").write_text("id,review\n")
+    refused(w2v("score", "header.csv", "--axis", AXIS), "holds no rows")
     for name in ("in.csv", "words.csv"):
         refused(w2v("score", "in.csv", "--dict", "words.csv", "-o", name), name)

@@ -135,7 +135,10 @@ class _InFiles(Corpus):
     def blocks(self, label: str) -> Iterator[Rows]:
         with progress(label, bytes_on_disk(self.files) or None, "B") as bar:
             batches = self.read(self.files, self._cores, bar.update)
-            yield from _in_blocks(chain.from_iterable(self._rows_of(batches)), self._lang)
+            blocks = _in_blocks(chain.from_iterable(self._rows_of(batches)), self._lang)
+            if (first := next(blocks, None)) is None:
+                raise W2VError(f"{self.name} holds no rows. Name a file that does.")
+            yield from chain([first], blocks)
         self.check_unchanged()
 
     def _rows_of(self, batches: Iterable[Batch]) -> Iterator[Iterable[tuple[str, Row]]]:
