@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from w2v_cli.errors import W2VError
-from w2v_cli.report import log, printable
+from w2v_cli.report import listed, log, printable
 from w2v_cli.vectors.matrix import Floats, unit
 from w2v_cli.vectors.model import Model
 
@@ -17,7 +17,6 @@ Sides = str | Iterable[str | Iterable[str]]
 _SPACED_SLASH = re.compile(r"(?<!\S)[/／](?!\S)")
 _SLASH = re.compile("[/／]")
 _BETWEEN_WORDS = re.compile(r"[\s，、；;]+|,(?!\d\d\d)")
-_MOST_NAMED = 10
 
 
 class Axis(NamedTuple):
@@ -55,7 +54,7 @@ def known_sides(model: Model, sides: Sides, noun: str) -> tuple[list[str], list[
     first, missing = known_words(model, lists[0], f"the first {noun}")
     second, more_missing = known_words(model, lists[1], f"the second {noun}")
     if shared := [word for word in first if word in second]:
-        raise W2VError(f"Both {noun}s have {_named(shared)}. Keep each word in only one.")
+        raise W2VError(f"Both {noun}s have {listed(shared)}. Keep each word in only one.")
     return first, second, missing + more_missing
 
 
@@ -73,10 +72,10 @@ def known_words(model: Model, words: Iterable[str], place: str) -> tuple[list[st
             missing.append(word)
     if not found:
         why = model.why_missing(missing[0]) if missing else None
-        named = f" ({_named(missing)})" if missing else ""
+        named = f" ({listed(missing)})" if missing else ""
         raise W2VError(f"The model has no word of {place}{named}. {why or 'Choose others.'}")
     if missing:
-        log.warning("Left out of %s, as not in the model: %s.", place, printable(_named(missing)))
+        log.warning("Left out of %s, as not in the model: %s.", place, printable(listed(missing)))
     return list(found), missing
 
 
@@ -97,8 +96,3 @@ def _split_at_slash(text: str) -> list[str]:
 def _words_of_phrase(model: Model, phrase: str) -> list[str]:
     typed = words_in(phrase)
     return typed if all(word in model for word in typed) else model.tokenize(phrase) or typed
-
-
-def _named(words: list[str]) -> str:
-    more = len(words) - _MOST_NAMED
-    return ", ".join(words[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")

@@ -80,7 +80,7 @@ def plot(
             neighbours=neighbours,
             arrows=arrows,
             analogy=analogy,
-            dictionary=dictionary,
+            dict=dictionary,
             min_count=min_count,
             font=font,
         )

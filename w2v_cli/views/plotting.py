@@ -34,7 +34,7 @@ def plot(
     neighbours: int = 0,
     arrows: bool = False,
     analogy: bool = False,
-    dictionary: "AnyDictionary | None" = None,
+    dict: "AnyDictionary | None" = None,
     min_count: int | None = None,
     font: AnyPath | None = None,
 ) -> WordMap:
@@ -44,7 +44,7 @@ def plot(
     pairs. `analogy` takes three words, and draws a - b + c with its answer. `font` is a font file
     or an installed family. Words that the model lacks are reported and left out.
 
-    A `dictionary` colours the words by its categories; with no `words`, all of its own are drawn.
+    `dict` colours the words by its categories; with no `words`, all of its own are drawn.
     `min_count` keeps rarer words out of those that the map adds.
     """
     path = Path(output)
@@ -52,10 +52,10 @@ def plot(
     words = [words] if isinstance(words, str) else words
     # Each item is a point, unless a lone sign shows that an expression was typed without quotes.
     words = expressions_among(words, lambda item: item not in SIGNS or item in model)
-    if dictionary is not None:
+    if dict is not None:
         from w2v_cli.analysis.dictionaries import read_dictionary
 
-        categories = read_dictionary(dictionary)
+        categories = read_dictionary(dict)
         words = words or dictionary_words(model, categories, min_count)
     if not analogy:
         word_map = map_words(model, words, neighbours, arrows, min_count)
@@ -64,7 +64,7 @@ def plot(
         word_map = map_analogy(model, words, answers, neighbours, min_count)
     else:
         raise W2VError(f"--analogy takes three words, A - B + C, not {len(words)}.")
-    if dictionary is not None:
+    if dict is not None:
         word_map = coloured_by(model, word_map, categories)
     for reason in word_map.left_out.values():
         log.warning("Left out: %s", printable(reason))
