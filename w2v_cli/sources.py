@@ -187,7 +187,7 @@ def _troubles(step: Recipe, corpus: Corpus) -> list[str]:
         if item.digest is None:
             troubles.append("Text that came through a pipe cannot be read again.")
         elif item.name not in now:
-            troubles.append(f"The model's text in {item.name} has moved or gone.")
+            troubles.append(f"{item.name} has moved or gone since the model was made from it.")
     if others:
         troubles.append(
             f"The text in {corpus.name} has changed since the model was made, "

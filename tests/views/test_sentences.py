@@ -5,7 +5,7 @@ import pytest
 from tests.views.helpers import ODD_SENTENCE
 from w2v_cli.analysis import examples
 from w2v_cli.views.explorer import create_app
-from w2v_cli.views.sentences import Keys
+from w2v_cli.views.sentences import Keys, SentenceSource
 
 
 @pytest.fixture
@@ -16,7 +16,7 @@ def keys():
 @pytest.fixture
 def client(model, keys):
     Path("diary.txt").write_text(ODD_SENTENCE + "\n", "utf-8")
-    return create_app(model, [Path("diary.txt")], keys).test_client()
+    return create_app(model, SentenceSource([Path("diary.txt")], keys=keys)).test_client()
 
 
 def ask(client, key, word="数学", topn=5, **headers):

@@ -7,6 +7,7 @@ evenly, so that most blocks cannot improve on what has been found, and are not s
 
 import random
 import re
+import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -80,27 +81,26 @@ def examples(
     """Up to `topn` different sentences with `word`, from all over the model's corpus or `files`."""
     columns = (column,) if isinstance(column, str) else tuple(column)
     settings = ReadSettings(column=columns, encoding=encoding, raw=raw)
-    if not (paths := as_paths(files)) and settings != ReadSettings():
-        raise W2VError("--column, --encoding and --raw are for files that you name. Name one.")
-    found, troubles = find_evidence(model, word, paths, topn, settings)
+    found, troubles = find_evidence(model, word, as_paths(files), topn, settings)
     for trouble in troubles:
         log.warning("%s", printable(trouble))
     return found
 
 
 def find_evidence(
-    model: Model, word: str, files: list[Path], topn: int, settings: ReadSettings | None = None
+    model: Model, word: str, files: list[Path], topn: int, settings: ReadSettings
 ) -> Evidence:
     check_positive("--topn", topn)
     token = _token_for(model, word)
-    sources = _sources_of(model, files, settings or ReadSettings())
+    sources = _sources_of(model, files, settings)
     rules = CorpusRules.from_recipe(model.recipe).rules
     forms, sample = WrittenForms(token, rules), _Sample(topn)
+    phrases = ModelPhrases.of(model.recipe, model.file.words)
     for text in sources.texts:
         notes = text.corpus.survey(rules.lang)
         if text.step is None:
             notes.report()
-        cut = partial(_as_given, model) if text.is_tokens else model.tokenize
+        cut = partial(_as_given, phrases) if text.is_tokens else model.tokenize
         _Search(token, forms, cut, text.corpus, text.group).add_to(sample)
     return Evidence(sample.in_order(), sources.troubles)
 
@@ -118,6 +118,8 @@ def _token_for(model: Model, word: str) -> str:
 def _sources_of(model: Model, files: list[Path], settings: ReadSettings) -> Sources:
     if files:
         return named_sources(model.recipe, files, settings)
+    if settings != ReadSettings():
+        raise W2VError("--column, --encoding and --raw are for files that you name. Name one.")
     sources = own_sources(model.recipe, folders_near(model.path, model.folder))
     if not sources.texts:
         why = " ".join(dict.fromkeys(sources.troubles)) or "The model was not made from text here."
@@ -128,11 +130,10 @@ def _sources_of(model: Model, files: list[Path], settings: ReadSettings) -> Sour
     return sources
 
 
-def _as_given(model: Model, lines: list[str]) -> list[list[str]]:
+def _as_given(phrases: ModelPhrases, lines: list[str]) -> list[list[str]]:
     """The tokens of text that was cut elsewhere."""
-    phrases = ModelPhrases.of(model.recipe, model.file.words)
-    text = phrases.join("\n".join(" ".join(line.split()) for line in lines))
-    return [line.split() for line in text.split("\n")]
+    text = unicodedata.normalize("NFC", "\n".join(" ".join(line.split()) for line in lines))
+    return [line.split() for line in phrases.join(text).split("\n")]
 
 
 class _Sample:

@@ -11,6 +11,7 @@ import typer
 from w2v_cli.cli.model_options import MemberName, MinCount, ModelPath, open_model
 from w2v_cli.cli.options import AsJson, Output
 from w2v_cli.cli.printing import print_json
+from w2v_cli.corpus.settings import ReadSettings
 from w2v_cli.errors import W2VError
 from w2v_cli.report import log
 from w2v_cli.workdir import WorkFolder
@@ -91,6 +92,7 @@ def plot(
 
 def explore(
     folder: WorkFolder,
+    settings: ReadSettings,
     files: Annotated[
         list[Path] | None,
         typer.Argument(
@@ -114,14 +116,15 @@ def explore(
 
     from w2v_cli.reading import check_inputs
     from w2v_cli.views.explorer import create_app
-    from w2v_cli.views.sentences import Keys, has_text
+    from w2v_cli.views.sentences import SentenceSource
     from w2v_cli.views.server import serve
 
-    model, keys, texts = open_model(folder, model_file, member), Keys(), files or []
+    model, texts = open_model(folder, model_file, member), files or []
     check_inputs(path for path in texts if not path.is_dir())
     if any(not (path.is_file() or path.is_dir()) for path in texts):
         raise W2VError("The explorer reads its text again and again, so it cannot take a pipe.")
-    app, needs_key = create_app(model, texts, keys), has_text(model, texts)
+    source = SentenceSource(texts, settings)
+    app, keys, needs_key = create_app(model, source), source.keys, source.has_text_for(model)
     del model  # It maps the file, which must stay free to be replaced.
 
     def announce(address: str) -> None:

@@ -2,10 +2,9 @@
 
 import mimetypes
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -28,7 +27,7 @@ from w2v_cli.views.axis_picture import draw_axis
 from w2v_cli.views.map_picture import NARROW, draw_map
 from w2v_cli.views.pages import PageWriter, render
 from w2v_cli.views.picture import Picture
-from w2v_cli.views.sentences import Keys, has_text, sentence_routes
+from w2v_cli.views.sentences import SentenceSource, sentence_routes
 from w2v_cli.views.watching import WatchedModel
 from w2v_cli.views.word_map import WordMap, anchor_for, map_analogy, map_anchors, map_words
 
@@ -70,12 +69,9 @@ class Result:
     recurrence: list[int] | None = None
 
 
-def create_app(first: Model, files: Sequence[Path] = (), keys: Keys | None = None) -> Flask:
-    """Serves whichever model is at `first.path` when a request comes.
-
-    Sentences come from `files`, or else from the model's corpus.
-    """
-    watched = WatchedModel(first)
+def create_app(first: Model, source: SentenceSource | None = None) -> Flask:
+    """Serves whichever model is at `first.path` when a request comes."""
+    watched, source = WatchedModel(first), source or SentenceSource()
     # The Windows registry may call these plain text, which a browser then refuses.
     mimetypes.add_type("text/javascript", ".js")
     mimetypes.add_type("text/css", ".css")
@@ -83,10 +79,10 @@ def create_app(first: Model, files: Sequence[Path] = (), keys: Keys | None = Non
     # Under any other name, the visitor is a page whose own name was pointed at this machine.
     app.config["TRUSTED_HOSTS"] = ["localhost", "127.0.0.1"]
 
-    app.register_blueprint(sentence_routes(watched, files, keys or Keys()))
+    app.register_blueprint(sentence_routes(watched, source))
     views = {"similar": _similar, "analogy": _analogy, "map": _map, "axis": _axis}
     for view, answer in views.items():
-        page = partial(_page, watched, files, view, answer)
+        page = partial(_page, watched, source, view, answer)
         app.add_url_rule("/" if view == "similar" else f"/{view}", view, page)
 
     @app.get("/suggest")
@@ -112,7 +108,7 @@ def create_app(first: Model, files: Sequence[Path] = (), keys: Keys | None = Non
 
 def _page(
     watched: WatchedModel,
-    files: Sequence[Path],
+    source: SentenceSource,
     view: str,
     answer: Callable[[Model], Result | None],
 ) -> tuple[str, int]:
@@ -131,7 +127,7 @@ def _page(
     # A word's link keeps these, so that they hold from page to page.
     names = ("topn", "min_count") if view == "similar" else ("min_count",)
     shown["kept"] = {name: asked[name] for name in names if asked.get(name)}
-    shown["has_text"] = has_text(model, files)
+    shown["has_text"] = source.has_text_for(model)
     page = render(f"{view}.html", view=view, model=model, asked=asked, path=request.path, **shown)
     return page, status
 

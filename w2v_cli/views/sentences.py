@@ -8,11 +8,13 @@ not do, since a browser sends it to every port of the machine.
 import secrets
 import threading
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from flask import Blueprint, Response, abort, jsonify, request
 
+from w2v_cli.corpus.settings import ReadSettings
 from w2v_cli.errors import W2VError
 from w2v_cli.report import printable
 from w2v_cli.vectors.model import Model
@@ -43,13 +45,21 @@ class Keys:
         return True
 
 
-def has_text(model: Model, files: Sequence[Path]) -> bool:
-    return bool(files or model.recipe.find("train"))
+@dataclass(frozen=True)
+class SentenceSource:
+    """With no `files`, it is the model's own corpus."""
+
+    files: list[Path] = field(default_factory=list)
+    settings: ReadSettings = field(default_factory=ReadSettings)
+    keys: Keys = field(default_factory=Keys)
+
+    def has_text_for(self, model: Model) -> bool:
+        return bool(self.files or model.recipe.find("train"))
 
 
-def sentence_routes(watched: WatchedModel, files: Sequence[Path], keys: Keys) -> Blueprint:
+def sentence_routes(watched: WatchedModel, source: SentenceSource) -> Blueprint:
     routes = Blueprint("sentences", __name__)
-    searching = threading.Lock()
+    keys, searching = source.keys, threading.Lock()
 
     @routes.get("/key")
     def key() -> Response:
@@ -69,7 +79,7 @@ def sentence_routes(watched: WatchedModel, files: Sequence[Path], keys: Keys) ->
         if not searching.acquire(blocking=False):
             return _notes(), 503
         try:
-            return _found(watched.current()[0], word, files, topn), 200
+            return _found(watched.current()[0], word, source, topn), 200
         except (W2VError, OSError) as error:
             return _notes(str(error)), 404
         finally:
@@ -83,10 +93,10 @@ def sentence_routes(watched: WatchedModel, files: Sequence[Path], keys: Keys) ->
     return routes
 
 
-def _found(model: Model, word: str, files: Sequence[Path], topn: int) -> Response:
+def _found(model: Model, word: str, source: SentenceSource, topn: int) -> Response:
     from w2v_cli.analysis.examples import find_evidence
 
-    found, troubles = find_evidence(model, word, list(files), topn)
+    found, troubles = find_evidence(model, word, source.files, topn, source.settings)
     sentences = [
         {
             "parts": list(map(printable, example.parts)),
