@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -19,6 +20,8 @@ from w2v_cli.workdir import WorkFolder
 
 _TEXT_STAGES = ("convert", "segment")
 _TOKEN_STAGES = ("phrases", "train")
+# How a recipe names the one entry that stands for many files.
+_MANY_FILES = re.compile(r"[\d,]+ files")
 
 
 @dataclass(frozen=True)
@@ -186,7 +189,7 @@ def _troubles(step: Recipe, corpus: Corpus) -> list[str]:
     for item in _unmatched(step, corpus):
         if item.digest is None:
             troubles.append("Text that came through a pipe cannot be read again.")
-        elif item.name not in now:
+        elif item.name not in now and not (others and _MANY_FILES.fullmatch(item.name)):
             troubles.append(f"{item.name} has moved or gone since the model was made from it.")
     if others:
         troubles.append(

@@ -187,6 +187,16 @@ def test_changed_and_moved_sources_are_named(w2v, trained):
     assert "球员休息" in w2v("examples", "球员", "c.txt").out
 
 
+def test_a_folder_of_many_files_is_checked_as_one(w2v, trained):
+    for number in range(30):
+        write(f"texts/{number}.txt", [f"第{number}个球员休息。"])
+    trained("texts")
+    assert not w2v("examples", "球员", "-q").err
+    write("texts/more.txt", ["球员来了。"])
+    warning = w2v("examples", "球员", "-q").err
+    assert "texts has changed" in warning and "moved" not in warning
+
+
 def test_a_project_that_moves_whole_finds_its_text(w2v, trained):
     write("old/texts/a.txt", LINES)
     trained("old/texts", "--dir", "old/work")

@@ -162,9 +162,10 @@ def test_a_minimum_count_holds_in_every_view_and_follows_links(get, model):
 
 
 def test_the_axis_view(get):
-    response = get("/axis", positive="男", negative="女", words="公主，mammel 数学 王子")
+    response = get("/axis", positive="男", negative="女", words="公主，mammel 数学 王子 零")
     assert labels(response) == ["王子", "数学", "公主"]
     assert "Left out: mammel" in response.text and "mammal+" in response.text
+    assert "with no vector: 零" in response.text
     page = get("/axis", positive="男", negative="女", words="王子 数学 / 公主 音乐").text
     assert "WEAT effect size" in page and "p cannot fall below 0.17" in page
     assert get("/axis", positive="男", negative="男").status_code == 400

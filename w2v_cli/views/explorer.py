@@ -197,10 +197,11 @@ def _axis(model: Model) -> Result | None:
         layout: draw_axis(placed, PageWriter.measure, width)
         for layout, (width, _) in _LAYOUTS.items()
     }
-    absences = filter(None, map(model.why_missing, placed.missing[:_MOST_NOTICES]))
+    absences = list(filter(None, map(model.why_missing, placed.missing[:_MOST_NOTICES])))
     notices = [_missing(absence, opening="Left out: ") for absence in absences]
-    if others := placed.missing[_MOST_NOTICES:]:
-        notices.append(Notice(f"Also left out: {', '.join(others)}."))
+    explained = {absence.word for absence in absences}
+    if others := [word for word in placed.missing if word not in explained]:
+        notices.append(Notice(f"Left out, with no vector: {', '.join(others)}."))
     notices += map(Notice, placed.weat.cautions if placed.weat else ())
     title = " / ".join(" ".join(pole) for pole in (placed.positive, placed.negative) if pole)
     return Result(title, pictures, notices=notices)
