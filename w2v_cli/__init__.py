@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from w2v_cli.vectors.lexicon import UnknownWord
     from w2v_cli.vectors.model import Model, load
     from w2v_cli.vectors.word_counts import vocab
+    from w2v_cli.views.change_picture import plot_change
     from w2v_cli.views.plotting import plot, plot_axis, plot_loss
 
 __all__ = [
@@ -53,6 +54,7 @@ __all__ = [
     "phrases",
     "plot",
     "plot_axis",
+    "plot_change",
     "plot_loss",
     "run",
     "score",
@@ -78,6 +80,7 @@ _MODULES = {
     "load_groups": "vectors.groups",
     "plot": "views.plotting",
     "plot_axis": "views.plotting",
+    "plot_change": "views.change_picture",
     "plot_loss": "views.plotting",
     "vocab": "vectors.word_counts",
 }

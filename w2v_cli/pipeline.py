@@ -15,7 +15,7 @@ from w2v_cli.sources import remember_sources
 from w2v_cli.text.phrases import join_phrases
 from w2v_cli.text.segment import segment
 from w2v_cli.text.settings import PhraseSettings, SegmentSettings
-from w2v_cli.training.groups import GroupTrainer, group_index, set_aside_groups_of_other_text
+from w2v_cli.training.groups import GroupTrainer, set_aside_groups_of_other_text
 from w2v_cli.training.settings import TrainSettings
 from w2v_cli.training.train import Trainer
 from w2v_cli.wiki.discovery import dumps_in, find_dumps, is_dump
@@ -63,12 +63,10 @@ def run_pipeline(
             extract(dumps, folder.extracted, stages.extracting, compute, reuse=True)
             texts = [folder.extracted, *texts]
         tokens = tokens_for(trainer, texts, folder, segmenting, phrasing, compute, by)
-        index = None if by is None else group_index(tokens, by)
+        if by is not None:
+            return GroupTrainer(trainer, folder, by, int(training.replicates)).train(tokens, output)
         recipe = trainer.train([tokens], output, reuse=True)
-        if by is not None and index:
-            GroupTrainer(trainer, folder, by, int(training.replicates)).train(tokens, index, output)
-        else:
-            set_aside_groups_of_other_text(folder, tokens, output)
+        set_aside_groups_of_other_text(folder, tokens, output)
         return recipe
 
 

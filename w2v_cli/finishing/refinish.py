@@ -13,6 +13,8 @@ from w2v_cli.report import log
 from w2v_cli.vectors.model_file import ModelFile, read_model, whole_model, write_model
 from w2v_cli.workdir import WorkFolder
 
+_LOST = {"replicates": "replicates", "aligned": "alignment with the other groups"}
+
 
 def refinish(
     source: Path,
@@ -24,6 +26,7 @@ def refinish(
     """`output` may be `source`, which is then kept beside it as any earlier model is."""
     start = time.perf_counter()
     model = _with_weights(source, folder)
+    model = _without_what_cannot_follow(model, source, output)
     with whole_model(output, folder=folder) as draft:
         model = finish(model, settings.after(model.recipe), draft.parent, threads)
         write_model(draft, model, folder)
@@ -41,9 +44,15 @@ def _with_weights(path: Path, folder: WorkFolder | None) -> ModelFile:
             f"{path} holds only vectors, without the weights that finishing needs. "
             "Name the model that `w2v train` wrote."
         )
-    if model.replicates:
-        log.warning("The replicates cannot be finished anew, so the new model has none.")
-    # A group's vectors leave the space that it shared with the others.
-    stored = model.recipe.settings
-    settings = {name: stored[name] for name in stored if name not in ("replicates", "aligned")}
+    return model
+
+
+def _without_what_cannot_follow(model: ModelFile, source: Path, output: Path) -> ModelFile:
+    """Replicates keep no weights, and a group's new vectors leave the space that groups share."""
+    settings = dict(model.recipe.settings)
+    if lost := [_LOST[name] for name in _LOST if settings.pop(name, None)]:
+        loss = f"New vectors for {source} will lack its {' and its '.join(lost)}."
+        if output.exists() and output.samefile(source):
+            raise W2VError(f"{loss} Name another file with -o, or train again with these options.")
+        log.warning(loss)
     return replace(model, replicates=None, recipe=replace(model.recipe, settings=settings))

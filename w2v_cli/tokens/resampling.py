@@ -49,8 +49,8 @@ def _passages(ids: Array, start: int, end: int, size: int) -> Array:
 def random_half(units: Array, generator: np.random.Generator) -> Array:
     """Half the units, none of them twice.
 
-    An estimate from such a half varies about that from the whole as the whole's varies from corpus
-    to corpus. A bootstrap has that property too, but its repeated documents distort the vectors.
+    An estimate varies among such halves as the whole's does from corpus to corpus. That holds for
+    a bootstrap too, but at twice the cost, and its repeated documents distort the vectors.
     """
     return _in_order(generator.permutation(units)[: len(units) // 2])
 

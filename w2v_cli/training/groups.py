@@ -48,14 +48,6 @@ def shuffles_for(replicates: int) -> int:
     return max(_FEWEST_SHUFFLES, replicates // 2) if replicates else 0
 
 
-def group_index(tokens: Path, by: str) -> DocumentIndex:
-    """Refuses, before any training, a --by that does not divide the documents."""
-    index = read_index(tokens)
-    if index is None or len({*index.names} - {NO_GROUP}) < 2:
-        raise W2VError(f"--by {by} finds fewer than two groups. Name a column whose values differ.")
-    return index
-
-
 def set_aside_groups_of_other_text(folder: WorkFolder, tokens: Path, whole: Path) -> None:
     """After a run without --by, so that `compare` does not take them for this corpus's."""
     digest = digest_of(tokens)
@@ -73,38 +65,36 @@ class GroupTrainer:
     by: str
     replicates: int
 
-    def train(self, tokens: Path, index: DocumentIndex, whole_path: Path) -> None:
-        """`whole_path` is the model of all the `tokens`, whose settings the groups get."""
-        whole = read_model(whole_path, False, self.folder)
-        plan = self.trainer.plan_for(whole.recipe.counts["tokens"])
-        recipe = self._planned(self.trainer.planned_recipe(plan, [tokens]), whole, index)
-        stored = stored_groups(self.folder)
-        done = {path: one for path, one in stored.items() if _is_of_run(one, recipe)}
-        _set_aside([path for path in stored if path not in done], whole_path, self.folder)
-        if are_complete(done.values()):
-            log.info("groups: the %d in %s are up to date.", len(done), self.folder.groups)
-            return
+    def train(self, tokens: Path, output: Path) -> Recipe:
+        """Trains all the `tokens` into `output`, and then the groups. Skips what is done."""
+        index, trainer = read_index(tokens), self.trainer
+        if index is None or len({*index.names} - {NO_GROUP}) < 2:
+            raise W2VError(
+                f"--by {self.by} finds fewer than two groups. Name a column whose values differ."
+            )
+        if recipe := trainer.reusable([tokens], output):
+            done = self._keep_only(self._planned(tokens, index, output), output)
+            if are_complete(done.values()):
+                log.info("groups: the %d in %s are up to date.", len(done), self.folder.groups)
+                return recipe
         with scratch_folder(self.folder.groups) as scratch:
-            corpus = self.trainer.encode_every_word(tokens, index.lines, scratch)
+            corpus = trainer.encode_every_word(tokens, index.lines, scratch)
+            plan = trainer.plan_for(corpus.tokens)
             groups = _groups_in(corpus, index, plan.min_count, self.by)
-            retrainer = Retrainer(self.trainer.model_of, corpus, plan, recipe, scratch)
-            units = [group.units for group in groups]
-            shuffles = [
-                shuffled_groups(units, retrainer.generator(_FOR_A_SHUFFLE, number))
-                for number in range(shuffles_for(self.replicates))
-            ]
-            for number, name in enumerate(file_names(group.value for group in groups)):
-                if (path := self.folder.groups / name) in done:
-                    log.info("groups: %s is up to date.", path)
-                else:
-                    dealt = [shuffle[number] for shuffle in shuffles]
-                    self._train_group(retrainer, groups, number, dealt, whole, path)
+            recipe = recipe or trainer.train([tokens], output)
+            planned = self._planned(tokens, index, output)
+            retrainer = Retrainer(trainer.model_of, corpus, plan, planned, scratch)
+            self._train_groups(retrainer, groups, output)
+        return recipe
 
-    def _planned(self, recipe: Recipe, whole: ModelFile, index: DocumentIndex) -> Recipe:
-        """Its `grouping` changes with all that shapes the groups.
+    def _planned(self, tokens: Path, index: DocumentIndex, whole_path: Path) -> Recipe:
+        """The groups' recipe, whose `grouping` changes with all that shapes them.
 
         That includes trained numbers, so no guess at the text can be tested against it.
         """
+        whole = read_model(whole_path, False, self.folder)
+        plan = self.trainer.plan_for(whole.recipe.counts["tokens"])
+        recipe = self.trainer.planned_recipe(plan, [tokens])
         settings = recipe.settings | {"by": self.by, "aligned": True}
         settings |= {"replicates": self.replicates} if self.replicates else {}
         shaping = json.dumps([settings, recipe.versions, recipe.inputs[0].digest, index.names])
@@ -113,6 +103,27 @@ class GroupTrainer:
             digest.update(array.tobytes())
         # Within what every reader of JSON takes for a whole number.
         return replace(recipe, settings=settings | {"grouping": digest.intdigest() >> 16})
+
+    def _keep_only(self, planned: Recipe, whole_path: Path) -> dict[Path, Recipe]:
+        """The stored groups that are as planned. The others are set aside."""
+        stored = stored_groups(self.folder)
+        done = {path: one for path, one in stored.items() if _is_of_run(one, planned)}
+        _set_aside([path for path in stored if path not in done], whole_path, self.folder)
+        return done
+
+    def _train_groups(self, retrainer: Retrainer, groups: list[Group], whole_path: Path) -> None:
+        done = self._keep_only(retrainer.recipe, whole_path)
+        whole, units = read_model(whole_path, False, self.folder), [group.units for group in groups]
+        shuffles = [
+            shuffled_groups(units, retrainer.generator(_FOR_A_SHUFFLE, number))
+            for number in range(shuffles_for(self.replicates))
+        ]
+        for number, name in enumerate(file_names(group.value for group in groups)):
+            if (path := self.folder.groups / name) in done:
+                log.info("groups: %s is up to date.", path)
+            else:
+                dealt = [shuffle[number] for shuffle in shuffles]
+                self._train_group(retrainer, groups, number, dealt, whole, path)
 
     def _train_group(
         self,

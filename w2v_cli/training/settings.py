@@ -60,6 +60,8 @@ class TrainSettings(FinishSettings):
         super().__post_init__()
         if self.negative is not None and self.loss not in (None, "negative"):
             raise W2VError(f"--negative has no use with --loss {self.loss}. Leave one out.")
+        if self.replicates == 1:
+            raise W2VError("One replicate has no spread to measure. Give --replicates 2 or more.")
         if self.replicates and self.update:
             raise W2VError(
                 "--replicates resamples all of a model's text, and --update has only the new part. "

@@ -75,7 +75,7 @@ class Trainer:
         """With `reuse`, a model that is up to date is left as it is."""
         check_inputs(inputs)
         start = time.perf_counter()
-        if reuse and (recipe := self._reusable(inputs, output)):
+        if reuse and (recipe := self.reusable(inputs, output)):
             return recipe
         if self._settings.resume and not checkpoints_of(output):
             raise W2VError(f"There is no checkpoint for {output}. Train without --resume.")
@@ -186,7 +186,8 @@ class Trainer:
             return replace(recipe, inputs=self.earlier.inputs_with(recipe.inputs))
         return recipe
 
-    def _reusable(self, inputs: list[Path], output: Path) -> Recipe | None:
+    def reusable(self, inputs: list[Path], output: Path) -> Recipe | None:
+        """The recipe of the model at `output`, if it is up to date."""
         try:
             stored = read_model(output, folder=self._folder).recipe
         except W2VError:

@@ -1,13 +1,13 @@
 """What a model's replicates say of a finding: an interval for a number, recurrence for a list.
 
-A replicate is the model trained again, with another seed, on a random half of its documents. Its
-measure differs from the model's about as the model's would differ from the average over many
-corpora like this one. So with n replicates, the interval is
+A replicate is the model trained again, with another seed, on a random half of its documents. A half
+is twice as noisy as the whole, in variance, but two halves have half their text in common. So a
+measure varies among replicates as it would among whole corpora like this one, and with n of them
+the interval is
 
-    measure ± t(n) · root mean square of (replicate's measure - model's measure)
+    the model's measure ± t(n - 1) · the standard deviation of the replicates' measures
 
-The differences are taken from the model, and not from the replicates' own mean. That counts the
-luck of the model's own seed, and any trend of the measure with the amount of text.
+Their mean is not used, since cosines shift with the amount of text.
 """
 
 import logging
@@ -35,16 +35,14 @@ class Interval(NamedTuple):
 
 
 def interval_of(model: "Model", measure: Callable[["Model"], Any]) -> Interval | None:
+    if not model.replicates:
+        return None
     try:
         with logging_only(logging.ERROR):
-            again = [measure(replicate) for replicate in model.replicates]
-            value = np.asarray(measure(model), np.float64) if again else None
+            value, *again = np.array(list(map(measure, [model, *model.replicates])), np.float64)
     except UnknownWord:  # Replicates compose no vectors from characters.
         return None
-    if value is None:
-        return None
-    spread = np.sqrt(np.mean((np.array(again) - value) ** 2, axis=0))
-    margin = t_quantile((1 - CONFIDENCE) / 2, len(again)) * spread
+    margin = t_quantile((1 - CONFIDENCE) / 2, len(again) - 1) * np.std(again, axis=0, ddof=1)
     low, high = value - margin, value + margin
     return Interval(low, high) if value.ndim else Interval(float(low), float(high))
 
