@@ -2,6 +2,7 @@
 
 import random
 import signal
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -15,9 +16,19 @@ from w2v_cli.tokens.scanning import LINE_END
 from w2v_cli.tokens.vocabulary import Vocabulary
 from w2v_cli.training.cpu import CpuEngine, make_job, make_scratch
 from w2v_cli.training.engine import Lesson
-from w2v_cli.training.fasttext import fresh_subword_network, ngram_lengths
+from w2v_cli.training.fasttext import MOST_REPEATS, fresh_subword_network, ngram_lengths
 
-WORDS = ["的", "学院", "大学", "学学", "college", "colleges", "대학교", "a", "internationalisation"]
+WORDS = [
+    "的",
+    "学院",
+    "大学",
+    "学学学学",
+    "college",
+    "colleges",
+    "대학교",
+    "a",
+    "internationalisation",
+]
 LENGTHS = [(1, 2)] * 4 + [(3, 6)] * 2 + [(1, 3)] + [(3, 6)] * 2
 STEMS = ["学", "河", "farm", "ship", "대학", "바다"]
 ENDINGS = ["甲乙丙丁戊己"] * 2 + [["er", "ing", "ed", "s", "ly", "ful"]] * 2 + ["가나다라마사"] * 2
@@ -40,6 +51,11 @@ def trained(**settings):
     return w2v_cli.load("m.w2v")
 
 
+def buckets_in_training(word, lengths, buckets):
+    repeats = Counter(oracle.ngram_buckets(word, *lengths, buckets))
+    return [bucket for bucket, times in repeats.items() for _ in range(min(times, MOST_REPEATS))]
+
+
 @pytest.mark.parametrize("loss", ["negative", "hierarchical"])
 @pytest.mark.parametrize("buckets", [30, 100_000])
 def test_a_step_agrees_with_the_oracle(loss, buckets):
@@ -53,7 +69,7 @@ def test_a_step_agrees_with_the_oracle(loss, buckets):
     run.scratch, before = make_scratch(run.job), run.matrices()
     row_of = dict(zip(network.ngrams.stored.tolist(), network.bucket_rows, strict=True))
     sources = [
-        [network.rows[start], *map(row_of.get, oracle.ngram_buckets(word, *lengths, buckets))]
+        [network.rows[start], *map(row_of.get, buckets_in_training(word, lengths, buckets))]
         for word, lengths, start in zip(WORDS, LENGTHS, network.starts[:-1], strict=True)
     ]
     assert {row for rows in sources for row in rows} == set(range(len(WORDS) + len(row_of)))
@@ -117,6 +133,12 @@ def test_only_the_buckets_of_the_vocabulary_are_stored(stems):
     assert model.file.ngrams.stored.tolist() == sorted(used)
     assert not model.can_compose("秘密")
     assert model.path.stat().st_size < 50_000
+
+
+def test_a_long_repetitive_word_does_not_make_training_diverge(stems):
+    text = Path("stems.txt").read_text("utf-8")
+    Path("stems.txt").write_text(text.replace("\n", f" {'ha' * 1500}\n"), encoding="utf-8")
+    assert all(near.word.startswith("farm") for near in trained().most_similar("farmer", topn=5))
 
 
 def test_words_too_short_for_any_ngram_still_train(stems):

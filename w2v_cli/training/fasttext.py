@@ -20,6 +20,8 @@ from w2v_cli.vectors.hashed_ngrams import NgramTable, hash_ngrams, sums_of_rows
 # A Han character or a Hangul syllable says as much as several letters.
 LENGTHS_BY_SCRIPT = {HAN: (1, 2), HANGUL: (1, 3)}
 LENGTHS_FOR_LETTERS = 3, 6
+MOST_REPEATS = 2
+"""How often one bucket counts in a word. It takes a step each time, so hahaha… would overshoot."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,13 +89,14 @@ def ngram_lengths(words: list[bytes], shortest: int | None, longest: int | None)
 
 def _buckets_of(words: list[bytes], lengths: Array, buckets: int) -> tuple[Array, Array]:
     """How many n-grams each word has, and the buckets of all of them in turn."""
-    sizes, found = [], []
+    sizes, blocks = [], []
     for span in spans(len(words)):
         shortest, longest = lengths[span].T
-        hashes = hash_ngrams(words[span], shortest.min(), longest.max())
-        suits = (shortest[hashes.words] <= hashes.lengths) & (
-            hashes.lengths <= longest[hashes.words]
-        )
-        sizes.append(np.bincount(hashes.words[suits], minlength=len(shortest)))
-        found.append(hashes.values[suits] % np.uint32(buckets))
-    return np.concatenate(sizes), np.concatenate(found)
+        owners, found, hashes = hash_ngrams(words[span], shortest.min(), longest.max())
+        suits = (shortest[owners] <= found) & (found <= longest[owners])
+        pairs = np.sort(owners[suits] * buckets + hashes[suits] % np.uint32(buckets))
+        excess = pairs[MOST_REPEATS:] == pairs[:-MOST_REPEATS]
+        owners, used = np.divmod(np.delete(pairs, MOST_REPEATS + np.flatnonzero(excess)), buckets)
+        sizes.append(np.bincount(owners, minlength=len(shortest)))
+        blocks.append(used.astype(np.int32))
+    return np.concatenate(sizes), np.concatenate(blocks)
