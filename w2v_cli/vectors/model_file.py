@@ -9,6 +9,7 @@ from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,8 +21,10 @@ from w2v_cli.recipe import Recipe
 from w2v_cli.report import log
 from w2v_cli.vectors.array_file import damaged as damaged
 from w2v_cli.vectors.array_file import read_arrays, write_arrays
-from w2v_cli.vectors.hashed_ngrams import NgramTable
 from w2v_cli.workdir import WorkFolder, folders_near
+
+if TYPE_CHECKING:
+    from w2v_cli.vectors.hashed_ngrams import NgramTable
 
 
 @dataclass(frozen=True)
@@ -80,7 +83,7 @@ class ModelFile:
     """What each row of int8 vectors is multiplied by."""
     norms: Array | None = None
     """The length of each stored row. Filled on reading; writing works them out afresh."""
-    ngrams: NgramTable | None = None
+    ngrams: "NgramTable | None" = None
     """fastText's subwords. They take the place of `features`."""
     replicates: Replicates | None = field(default=None, kw_only=True)
     verify: Callable[[], None] = field(default=lambda: None, compare=False, repr=False)
@@ -252,6 +255,8 @@ def _model_of(arrays: dict[str, Array], recipe: Recipe) -> ModelFile:
     if "features.names" in arrays:
         features = Features(arrays["features.names"].tobytes(), arrays["features.vectors"])
     if "ngrams.hashing" in arrays:
+        from w2v_cli.vectors.hashed_ngrams import NgramTable
+
         shortest, longest, buckets = arrays["ngrams.hashing"].tolist()
         rows = arrays["ngrams.stored"], arrays["ngrams.vectors"], arrays.get("ngrams.transform")
         ngrams = NgramTable(shortest, longest, buckets, *rows)
