@@ -20,7 +20,7 @@ from w2v_cli.report import log
 _PUBLIC_KEYS = frozenset({
     "engine", "language", "pages_skipped",
     "config", "conversion", "encoding", "lang", "scoring", "segmenter",
-    "device", "given", "loss", "losses", "model",
+    "device", "given", "loss", "losses", "model", "teacher",
     "format", "quantize",
 })  # fmt: skip
 
@@ -61,6 +61,11 @@ class Recipe:
 
     def find(self, stage: str) -> "Recipe | None":
         return next((recipe for recipe in self.chain() if recipe.stage == stage), None)
+
+    @property
+    def tokens_trained(self) -> int:
+        """The size of a model's corpus, with the text of all its updates."""
+        return sum(step.counts["tokens"] for step in self.chain() if step.stage == "train")
 
     def origins(self) -> set[str | None]:
         """The digests of the files that the chain starts from. None stands for an unknown one."""

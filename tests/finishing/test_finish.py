@@ -1,4 +1,5 @@
 from pathlib import Path
+from tempfile import mkdtemp
 
 import numpy as np
 import pytest
@@ -6,6 +7,11 @@ import pytest
 import w2v_cli
 from tests.training.corpora import topic_purity, write_topics
 from w2v_cli import load
+from w2v_cli.finishing.finish import finish
+from w2v_cli.finishing.settings import FinishSettings
+from w2v_cli.recipe import Recipe
+from w2v_cli.vectors.matrix import unit
+from w2v_cli.vectors.model_file import Member, ModelFile
 
 MODEL = "w2v-data/model.w2v"
 
@@ -37,6 +43,16 @@ def test_plain_vectors_are_the_input_weights(w2v, train, method):
     assert model.recipe.settings["plain"]
 
 
+def test_plain_trains_only_skipgram(train):
+    assert list(train("--plain").file.members) == ["skipgram"]
+
+
+def test_the_default_is_both_members_side_by_side_unless_dim_is_given(train):
+    model = train()
+    assert (model.dim, list(model.file.members)) == (200, ["skipgram", "cbow"])
+    assert [train("--dim", dim).dim for dim in (1, 33)] == [1, 33]
+
+
 def test_a_plain_ensemble_gives_skipgram_and_each_member_as_trained(train):
     model = w2v_cli.finish(train("--model", "ensemble"), "plain.w2v", plain=True)
     assert np.array_equal(model.vectors, model.file.members["skipgram"].input)
@@ -63,6 +79,49 @@ def test_the_update_of_a_plain_model_is_plain(train):
     train("--plain")
     model = train("--update", MODEL)
     assert np.array_equal(model.vectors, model.file.members["skipgram"].input)
+
+
+def test_run_only_finishes_anew_if_the_weights_are_up_to_date(w2v):
+    command = "run", write_topics(), "--lang", "en", "--epochs", 2
+    assert ": epoch" in w2v(*command, "--no-chars").err
+    again = w2v(*command)
+    assert again.code == 0 and ": epoch" not in again.err
+    assert load(MODEL).recipe.settings["chars"]
+    assert "finish:" not in w2v(*command).err
+
+
+def finished(weights, counts, tokens=10**7):
+    words = "".join(f"w{number}\n" for number in range(len(counts))).encode()
+    member = Member(weights.astype(np.float32), np.zeros(weights.shape, np.float32))
+    recipe = Recipe("train", counts={"tokens": tokens})
+    model = ModelFile(words, member.input, recipe, counts, {"skipgram": member})
+    return unit(finish(model, FinishSettings(), Path(mkdtemp(dir=".")), 1).vectors)
+
+
+@pytest.fixture
+def weights():
+    """Of uneven strengths in the 40 directions."""
+    return np.random.default_rng(0).standard_normal((4000, 40)) * np.linspace(2, 0.5, 40)
+
+
+def test_rare_words_do_not_crowd_the_neighbours_of_common_ones(weights):
+    counts = np.repeat([1000, 5], [1000, 3000])
+    vectors = finished(weights, counts)
+    nearest = np.argsort(-vectors[:1000] @ vectors.T)[:, 1:11]
+    assert np.mean(counts[nearest] == 5) < 0.4  # Three quarters by chance.
+
+
+def test_min_count_hardly_moves_the_words_that_stay(weights):
+    counts = np.repeat([1000, 1], [1000, 3000])
+    weights[1000:] += 0.5  # The rare tail lies apart, as it does after training.
+    with_tail, without = finished(weights, counts), finished(weights[:1000], counts[:1000])
+    assert np.vecdot(with_tail[:1000], without).mean() > 0.98
+
+
+def test_slightly_other_weights_give_vectors_in_the_same_space(weights):
+    counts = np.full(len(weights), 100)
+    moved = weights + 0.05 * np.random.default_rng(1).standard_normal(weights.shape)
+    assert np.vecdot(finished(weights, counts), finished(moved, counts)).mean() > 0.98
 
 
 @pytest.mark.parametrize(

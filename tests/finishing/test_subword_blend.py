@@ -3,6 +3,7 @@ from itertools import product
 import numpy as np
 import pytest
 
+from w2v_cli.finishing.geometry import Frequencies
 from w2v_cli.finishing.subword_blend import Spellings
 
 CODES = ["".join(letters) for letters in product("abcdef", repeat=4)]
@@ -10,7 +11,7 @@ CODES = ["".join(letters) for letters in product("abcdef", repeat=4)]
 
 def blended(words, vectors):
     vectors = vectors.astype(np.float32)
-    spellings = Spellings([word.encode() for word in words], np.full(len(words), 10))
+    spellings = Spellings(words, Frequencies(np.full(len(words), 10), 10 * len(words)))
     spellings.blend_into(vectors)
     return vectors
 
@@ -46,6 +47,6 @@ def test_words_move_toward_their_kin_where_spelling_tells_use():
 
 
 def test_likeness_is_the_extra_cosine_of_words_that_share_a_feature():
-    spellings = Spellings([word.encode() for word in ("学院", "学校", "香蕉")], np.ones(3))
+    spellings = Spellings(["学院", "学校", "香蕉"], Frequencies(np.ones(3), 3))
     vectors = np.array([[2, 0], [3, 0], [0, 1]], np.float32)
     assert spellings.likeness(vectors) == pytest.approx(1 - 1 / 3)

@@ -151,6 +151,12 @@ def test_a_checkpoint_of_the_first_release_resumes(w2v):
     assert topic_purity(load("model.w2v", "skipgram")) > 0.99
 
 
+def test_a_format_1_checkpoint_resumes_with_the_defaults_of_its_day(w2v):
+    shutil.copy(Path(__file__).parent / "format-1" / CHECKPOINT, CHECKPOINT)
+    write_topics()
+    assert w2v(*COMMAND, "--dim", 8, "--resume", "--json").json["settings"]["epochs"] == 20
+
+
 def full_disk(*_):
     raise OSError(28, "No space left on device")
 

@@ -34,7 +34,8 @@ def test_defaults_learn_a_small_corpus(w2v, options):
 def test_an_ensemble_holds_both_members_and_their_combination(w2v):
     assert w2v("train", write_topics(), "--model", "ensemble", "--epochs", 10).code == 0
     models = [load(MODEL, member) for member in (None, "skipgram", "cbow")]
-    assert all(model.dim == 100 and topic_purity(model) > 0.99 for model in models)
+    assert [model.dim for model in models] == [200, 100, 100]
+    assert all(topic_purity(model) > 0.99 for model in models)
     assert len({model.vectors.tobytes() for model in models}) == 3
 
 

@@ -1,29 +1,39 @@
-"""From raw weights to the vectors that queries use and `export` writes.
+"""From raw weights to the vectors that queries use. docs/finishing.md gives the reasons.
 
-Results are built a block at a time in mapped files, so they take no memory beside the matrices.
+1. Each member's word and context vectors are added, centred and partly whitened.
+2. The members stand side by side.
+3. Words move toward others that share their characters (`subword_blend`).
+4. A teacher's vectors are put beside them (`teaching`).
+5. PCA keeps the strongest directions, and the last number says how frequent the word is.
 """
 
-from collections.abc import Callable, Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from w2v_cli.arrays import Array, row_blocks
+from w2v_cli.arrays import Array, spans
 from w2v_cli.errors import W2VError
+from w2v_cli.finishing.geometry import Frequencies, Rows, mapped, strongest_subspace, whitened
 from w2v_cli.finishing.ngram_transform import aligned
 from w2v_cli.finishing.settings import FinishSettings
 from w2v_cli.finishing.subword_blend import Spellings
+from w2v_cli.finishing.teaching import taught
 from w2v_cli.vectors.matrix import unit
 from w2v_cli.vectors.model_file import Member, ModelFile
 
-Rows = Callable[[slice], Array]
-
-CONTEXT_SHARE = {"skipgram": 1, "cbow": 2, "fasttext": 1}
-FLATTENING = 0.25
-# With few words to a dimension, the strongest directions are the meaning, and must stay strong.
-_WORDS_PER_DIMENSION_TO_FLATTEN = 100, 1500
+WHITENING = 0.2
+# With little text to a dimension, the strongest directions are the meaning, and must stay strong.
+_TOKENS_PER_DIMENSION_TO_WHITEN = 300, 5000
+# A teacher reads a word's spelling too, and better.
+_PULL_BESIDE_TEACHER = 0.4
+# Cut to 100 numbers, half of what a teacher adds is lost; 300 add nothing to 200.
+_DIMENSIONS_WITH_TEACHER = 200
+# The last number, beside a unit vector, for a word never seen and for a very frequent one.
+_FREQUENCY_MARKS = -0.1, 0.3
+_MARKS_MIDDLE_COUNT = 50
+_FEWEST_DIMENSIONS_TO_MARK = 32
 
 
 def finish(model: ModelFile, settings: FinishSettings, scratch: Path, threads: int) -> ModelFile:
@@ -34,39 +44,108 @@ def finish(model: ModelFile, settings: FinishSettings, scratch: Path, threads: i
     recipe = replace(model.recipe, settings=model.recipe.settings | settings.for_recipe())
     model = replace(model, recipe=recipe, features=None, scales=None, norms=None)
     model = replace(model, ngrams=model.ngrams and replace(model.ngrams, transform=None))
-    if settings.plain:
-        inputs = {name: member.input for name, member in model.members.items()}
-        first = next(iter(inputs.values()))
-        if settings.dim not in (None, first.shape[1]):
-            raise W2VError(
-                f"--plain vectors have the {first.shape[1]} numbers that were trained. "
-                f"Leave out --dim, or train again with --dim {settings.dim}."
-            )
-        return _with_vectors(model, first, inputs)
-
-    assert model.counts is not None
-    words = model.words.split(b"\n")[:-1]
-    spellings = Spellings(words, model.counts) if settings.uses_chars else None
     with threadpool_limits(threads):
-        finished = {}
-        for name, member in model.members.items():
-            share = _context_share(name, recipe.settings.get("loss"), len(words))
-            finished[name] = vectors = _balanced(member, share, scratch / name)
-            if spellings:
-                spellings.blend_into(vectors)
-        dim = settings.dim or vectors.shape[1]
-        if len(finished) > 1 or dim != vectors.shape[1]:
-            vectors = _combined(list(finished.values()), dim, scratch / "ensemble")
-        if model.ngrams:
-            ngrams = aligned(model.ngrams, model.members["fasttext"].input, vectors)
-            return replace(_with_vectors(model, vectors, finished), ngrams=ngrams)
-    features = spellings.features(vectors) if spellings else None
-    return replace(_with_vectors(model, vectors, finished), features=features)
+        if settings.plain:
+            return _plain(model, settings.dim, scratch)
+        return _finished(model, settings, scratch, threads)
 
 
-def kind_of(member: str) -> str:
-    """The method that trained a member. `cbow` and `cbow-2` are both of the kind `cbow`."""
-    return member.partition("-")[0]
+def _plain(model: ModelFile, dim: int | None, scratch: Path) -> ModelFile:
+    """The customary vectors: for GloVe the sum of both matrices, and otherwise the input."""
+    vectors = {name: member.input for name, member in model.members.items()}
+    if glove := model.members.get("glove"):
+        vectors["glove"] = mapped(map(_summed(glove), spans(len(glove.input))), scratch / "glove")
+    first = next(iter(vectors.values()))
+    if dim not in (None, first.shape[1]):
+        raise W2VError(
+            f"--plain vectors have the {first.shape[1]} numbers that were trained. "
+            f"Leave out --dim, or train again with --dim {dim}."
+        )
+    return _with_vectors(model, first, vectors)
+
+
+def _finished(model: ModelFile, settings: FinishSettings, scratch: Path, threads: int) -> ModelFile:
+    assert model.counts is not None
+    words = model.words.decode().split("\n")[:-1]
+    frequencies = Frequencies(model.counts, model.recipe.tokens_trained)
+    spellings = Spellings(words, frequencies) if settings.uses_chars else None
+    teacher = settings.opened_teacher
+    teachers = teacher.vectors(words, threads) if teacher else None
+    del words
+
+    steps = _Steps(frequencies, spellings, scratch)
+    # With --loss hierarchical, the outputs belong to the tree, and not to words.
+    with_outputs = model.recipe.settings.get("loss") != "hierarchical"
+    parts = {name: steps.balanced(name, each, with_outputs) for name, each in model.members.items()}
+    vectors = steps.polished("joint", steps.joined(list(parts.values())), settings.dim, teachers)
+    if len(parts) > 1:
+        parts = {name: steps.polished(name, part) for name, part in parts.items()}
+    finished = _with_vectors(model, vectors, parts)
+    if model.ngrams:
+        trained = model.members["fasttext"].input
+        return replace(finished, ngrams=aligned(model.ngrams, trained, vectors))
+    return replace(finished, features=spellings.features(vectors) if spellings else None)
+
+
+@dataclass(frozen=True)
+class _Steps:
+    frequencies: Frequencies
+    spellings: Spellings | None
+    scratch: Path
+
+    def balanced(self, name: str, member: Member, with_outputs: bool) -> Array:
+        text = self.frequencies.tokens / member.input.shape[1]
+        strength = float(np.interp(text, _TOKENS_PER_DIMENSION_TO_WHITEN, (0, WHITENING)))
+        rows = _summed(member) if with_outputs else member.input.__getitem__
+        return whitened(rows, self.frequencies.reliability, strength, self.scratch / name)
+
+    def joined(self, parts: list[Array]) -> Array:
+        if len(parts) == 1:
+            return parts[0]
+        blocks = (unit(np.hstack([part[span] for part in parts])) for span in spans(len(parts[0])))
+        return mapped(blocks, self.scratch / "joint")
+
+    def polished(
+        self, name: str, vectors: Array, dim: int | None = None, teachers: Array | None = None
+    ) -> Array:
+        """Steps 3 to 5. They use up `vectors`, and take its place if the width stays."""
+        width = vectors.shape[1]
+        most = width + (0 if teachers is None else teachers.shape[1])
+        if (dim := dim or min(most, max(width, _DIMENSIONS_WITH_TEACHER))) > most:
+            raise W2VError(
+                f"These weights give at most --dim {most}. Ask for less, or train with --dim {dim}."
+            )
+        if self.spellings:
+            self.spellings.blend_into(vectors, 1 if teachers is None else _PULL_BESIDE_TEACHER)
+        rows: Rows = vectors.__getitem__
+        if teachers is not None:
+            rows = taught(vectors, teachers, self.frequencies, self.scratch / "teacher")
+        rows = self._cut(rows, dim)
+        if dim != width:
+            return mapped(map(rows, spans(len(vectors))), self.scratch / f"{name}.cut")
+        for span in spans(len(vectors)):
+            vectors[span] = rows(span)
+        return vectors
+
+    def _cut(self, rows: Rows, dim: int) -> Rows:
+        """The strongest principal directions, and in place of the last a mark of frequency.
+
+        Most words are rare, and their vectors are noisy, so some always land near a common word by
+        luck. The marks cost such a pair about 0.08 of cosine against a pair of common words.
+        """
+        marked = dim >= _FEWEST_DIMENSIONS_TO_MARK
+        mean, strongest = strongest_subspace(rows, self.frequencies.reliability, dim - marked)
+        marks = np.interp(self.frequencies.rising(_MARKS_MIDDLE_COUNT), (0, 1), _FREQUENCY_MARKS)
+
+        def cut(block: slice) -> Array:
+            directions = (rows(block) - mean) @ strongest
+            return np.column_stack([unit(directions), marks[block]]) if marked else directions
+
+        return cut
+
+
+def _summed(member: Member) -> Rows:
+    return lambda block: member.input[block] + member.output[block]
 
 
 def _with_vectors(model: ModelFile, vectors: Array, of_members: dict[str, Array]) -> ModelFile:
@@ -76,58 +155,3 @@ def _with_vectors(model: ModelFile, vectors: Array, of_members: dict[str, Array]
         for name, member in model.members.items()
     }
     return replace(model, vectors=vectors, members=members)
-
-
-def _context_share(member: str, loss: str | None, words: int) -> float:
-    if loss == "hierarchical":
-        return 0  # Its outputs belong to the tree, not to words.
-    # On a small corpus, the whole share gains less on analogies than it costs on similarity.
-    return CONTEXT_SHARE[kind_of(member)] * float(np.interp(words, (50_000, 150_000), (0.5, 1)))
-
-
-def _balanced(member: Member, context_share: float, path: Path) -> Array:
-    """Word plus context vectors, centred, with the strongest directions turned down.
-
-    Those few directions mostly tell frequency and genre, and would swamp every cosine.
-    """
-
-    def rows(block: slice) -> Array:
-        return np.asarray(member.input[block] + context_share * member.output[block])
-
-    words, dim = member.input.shape
-    blocks = row_blocks(member.input)
-    mean = np.sum([rows(block).sum(axis=0) for block in blocks], axis=0) / np.float32(words)
-    strength = np.interp(words / dim, _WORDS_PER_DIMENSION_TO_FLATTEN, (0, FLATTENING))
-    if not strength:
-        return _mapped((rows(block) - mean for block in blocks), dim, path)
-    variances, axes = _principal_axes(lambda block: rows(block) - mean, blocks)
-    gains = np.maximum(variances / variances.mean(), 0.01) ** -strength
-    transform = ((axes * gains) @ axes.T).astype(np.float32)
-    return _mapped(((rows(block) - mean) @ transform for block in blocks), dim, path)
-
-
-def _combined(members: list[Array], dim: int, path: Path) -> Array:
-    """The members' unit vectors side by side, cut back to `dim` numbers by PCA."""
-
-    def rows(block: slice) -> Array:
-        return np.hstack([unit(vectors[block]) for vectors in members])
-
-    if dim > (most := sum(vectors.shape[1] for vectors in members)):
-        raise W2VError(
-            f"These weights give at most --dim {most}. Ask for less, or train with --dim {dim}."
-        )
-    blocks = row_blocks(members[0])
-    strongest = _principal_axes(rows, blocks)[1][:, ::-1][:, :dim].astype(np.float32)
-    return _mapped((rows(block) @ strongest for block in blocks), dim, path)
-
-
-def _principal_axes(rows: Rows, blocks: list[slice]) -> tuple[Array, Array]:
-    """Variances in rising order, up to a common factor, and their axes as columns."""
-    scatter = sum((values.T @ values).astype(np.float64) for values in map(rows, blocks))
-    return np.linalg.eigh(scatter)
-
-
-def _mapped(blocks: Iterable[Array], dim: int, path: Path) -> Array:
-    with path.open("wb") as stream:
-        stream.writelines(block.tobytes() for block in blocks)
-    return np.asarray(np.memmap(path, np.float32, "r+")).reshape(-1, dim)

@@ -22,13 +22,18 @@ def refinish(
     settings: FinishSettings,
     threads: int,
     folder: WorkFolder | None = None,
+    inherit: bool = True,
 ) -> Recipe:
-    """`output` may be `source`, which is then kept beside it as any earlier model is."""
+    """`output` may be `source`, which is then kept beside it as any earlier model is.
+
+    With `inherit`, the model's own settings fill in for those that are not given.
+    """
     start = time.perf_counter()
     model = _with_weights(source, folder)
     model = _without_what_cannot_follow(model, source, output)
+    settings = settings.after(model.recipe) if inherit else settings
     with whole_model(output, folder=folder) as draft:
-        model = finish(model, settings.after(model.recipe), draft.parent, threads)
+        model = finish(model, settings, draft.parent, threads)
         write_model(draft, model, folder)
     words, dim = model.vectors.shape
     seconds = time.perf_counter() - start

@@ -2,7 +2,8 @@
 
 A feature (`subwords.features_of`) points where the words that hold it point. Each word then moves
 toward its features, but only as far as they already agree with it: 科学家 moves toward 科, 学 and
-家, while 伦敦, whose characters stand for sounds, stays. Rare words move most.
+家, while 伦敦, whose characters stand for sounds, stays. Rare words move most, and the corpus's key
+words least.
 
 That helps only if words that are spelt alike are used alike, as in any language and unlike in a
 list of codes. So the vectors are asked first, and where they show no such likeness, nothing moves.
@@ -16,12 +17,13 @@ import numpy as np
 
 from w2v_cli.arrays import Array, row_blocks, spans
 from w2v_cli.compiling import compiled
+from w2v_cli.finishing.geometry import Frequencies
 from w2v_cli.subwords import features_of
 from w2v_cli.vectors.matrix import unit
 from w2v_cli.vectors.model_file import Features
 
 PULL = 2.3
-HALF_PULL_AT_COUNT = 300
+HALF_PULL_AT_COUNT = 400
 # From no pull to all of it. Codes measure under 0.001; Chinese, Korean and English 0.05 to 0.09.
 _LIKENESS_TO_PULL = 0.005, 0.02
 _WORDS_THAT_PROPOSE_FEATURES = 100_000
@@ -29,8 +31,8 @@ _FEATURES_AT_MOST = 50_000
 
 
 class Spellings:
-    def __init__(self, words: list[bytes], counts: Array) -> None:
-        spelled = map(features_of, map(bytes.decode, words))
+    def __init__(self, words: list[str], frequencies: Frequencies) -> None:
+        spelled = map(features_of, words)
         leading = [next(spelled) for _ in words[:_WORDS_THAT_PROPOSE_FEATURES]]
         common = Counter(chain.from_iterable(leading)).most_common(_FEATURES_AT_MOST)
         self._index = {name: row for row, (name, _) in enumerate(common)}
@@ -39,13 +41,15 @@ class Spellings:
             ids.extend([self._index.get(name, -1) for name in features])
             starts.append(len(ids))
         self._ids, self._starts = np.frombuffer(ids, np.int32), np.frombuffer(starts, np.int64)
-        self._counts = counts
+        self._frequencies = frequencies
 
-    def blend_into(self, vectors: Array) -> None:
-        strength = PULL * float(np.interp(self.likeness(vectors), _LIKENESS_TO_PULL, (0, 1)))
+    def blend_into(self, vectors: Array, share: float = 1) -> None:
+        """Moves the vectors in place, with this share of the usual pull."""
+        strength = PULL * float(np.interp(self.likeness(vectors), _LIKENESS_TO_PULL, (0, share)))
         if not strength:
             return
-        pulls = strength * HALF_PULL_AT_COUNT / (HALF_PULL_AT_COUNT + self._counts)
+        rarity = 1 - self._frequencies.rising(HALF_PULL_AT_COUNT)
+        pulls = strength * rarity * (1 - self._frequencies.keyness)
         _pull_words(vectors, self._starts, self._ids, self._directions(vectors), pulls)
 
     def likeness(self, vectors: Array) -> float:
@@ -53,7 +57,7 @@ class Spellings:
 
         The mean cosine among n unit vectors whose sum is s is (|s|² - n) / (n² - n).
         """
-        ones = np.ones(len(vectors))
+        ones = np.ones(len(vectors), np.float32)
         holders = np.zeros(len(self._index), np.int64)
         for span in spans(len(self._ids), 1 << 20):  # `bincount` copies its input to int64.
             ids = self._ids[span]
@@ -70,8 +74,9 @@ class Spellings:
         return Features(names, self._directions(vectors)) if names else None
 
     def _directions(self, vectors: Array) -> Array:
-        """The shortest words that hold a feature show best what it means, and all but decide."""
-        sums = self._sums(vectors, np.clip(np.diff(self._starts), 1.0, 30) ** -12)
+        """The shortest words that hold a feature show best what it means, unless they are rare."""
+        lengths = np.maximum(np.diff(self._starts), 1, dtype=np.float32)
+        sums = self._sums(vectors, self._frequencies.reliability / lengths**2)
         sums /= np.maximum(np.sqrt(np.vecdot(sums, sums, dtype=np.float64)), 1e-30)[:, None]
         return sums
 

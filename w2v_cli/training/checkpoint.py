@@ -166,6 +166,15 @@ def checkpoints_of(output: Path) -> list[Path]:
     return [path for pattern in patterns for path in sorted(output.parent.glob(pattern))]
 
 
+def released_defaults(output: Path) -> dict[str, Any]:
+    """The settings of a checkpoint from w2v 0.1.0 whose defaults have changed since."""
+    for path in checkpoints_of(output):
+        with suppress(W2VError), _opened(path) as (state, _):
+            if "chars" in state["work"]:  # Finishing was part of the work then.
+                return {name: state["work"][name] for name in ("model", "epochs")}
+    return {}
+
+
 def _names(output: Path) -> Iterator[Path]:
     yield output.with_name(f"{output.name}.checkpoint")
     yield from (output.with_name(f"{output.name}.{number}.checkpoint") for number in count(2))

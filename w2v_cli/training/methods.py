@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from w2v_cli.errors import W2VError
 
-DEFAULT_MODEL = "skipgram"
+DEFAULT_MODEL = "ensemble"
 _OPTIONS_OF_ALL = ("model", "deterministic", "device")
 
 
@@ -41,6 +41,12 @@ def _word2vec_defaults(tokens: int) -> dict[str, Any]:
     }
 
 
+def _ensemble_defaults(tokens: int) -> dict[str, Any]:
+    # Two members even out each other's noise, so on a large corpus each can stop sooner.
+    epochs = round(_by_size(tokens, {1e2: 100, 1e5: 30, 3e6: 11, 3e7: 10, 1e9: 4}))
+    return _word2vec_defaults(tokens) | {"epochs": epochs}
+
+
 def _fasttext_defaults(tokens: int) -> dict[str, Any]:
     # Most buckets stay empty, so that n-grams seldom collide. An export has to hold them all.
     buckets = _by_size(tokens, {1e2: 1e4, 1e4: 1e5, 1e6: 1e6, 1e7: 2e6})
@@ -55,7 +61,7 @@ WORD2VEC = Method(
 METHODS = {
     "skipgram": WORD2VEC,
     "cbow": WORD2VEC,
-    "ensemble": WORD2VEC,
+    "ensemble": replace(WORD2VEC, defaults=_ensemble_defaults),
     "fasttext": Method("fasttext", _fasttext_defaults),
 }
 """By the value of --model."""

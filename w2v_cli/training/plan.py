@@ -60,7 +60,8 @@ def given_settings(settings: TrainSettings, updated: Recipe | None) -> dict[str,
     # numpy's numbers are welcome in the Python API, but JSON does not take them.
     given = {name: np.asarray(value).item() for name, value in given.items()}
     if updated is None:
-        return given
+        # Plain vectors come from one network, so a second would be trained for nothing.
+        return ({"model": "skipgram"} if settings.plain else {}) | given
     stored = _defaults(updated.settings, updated.counts["tokens"]) | updated.settings
     for name in _FIXED_BY_THE_WEIGHTS:
         if name in stored and given.setdefault(name, stored[name]) != stored[name]:

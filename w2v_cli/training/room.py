@@ -29,7 +29,7 @@ def check_room(words: int, plan: Plan, scratch: Path) -> None:
     matrices = rows * padded_width(plan.dim) * 4
     memory = matrices + words * _BYTES_PER_WORD[plan.loss] + _BYTES_PER_RUN
     # The finished vectors are on the disk twice while the model is written.
-    finished = members + (members > 1)
+    finished = 2 * members if members > 1 else 1
     disk = ((2 * members + 2 * finished) * words + ngrams) * plan.dim * 4
     for needed, free, what in (
         (memory, available_memory(), "memory"),

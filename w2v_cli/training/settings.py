@@ -19,9 +19,14 @@ _LONGEST_NGRAM = 20
 
 @dataclass(frozen=True, kw_only=True)
 class TrainSettings(FinishSettings):
-    model: ModelName | None = option(None, "ensemble trains both. Default: skipgram.")
+    model: ModelName | None = option(None, "ensemble, the default, trains both skipgram and cbow.")
     loss: Loss | None = option(None, "softmax is exact, and for small corpora. Default: negative.")
-    dim: int | None = option(None, "Numbers in a vector. Default: 100.", least=1, most=10_000)
+    dim: int | None = option(
+        None,
+        "Numbers in a vector. Default: 100 for each network, so 200 for an ensemble.",
+        least=1,
+        most=10_000,
+    )
     window: int | None = option(
         None, "How far the context reaches on each side. Default: 5.", least=1, most=1000
     )

@@ -11,6 +11,7 @@ from w2v_cli.arrays import Array
 from w2v_cli.errors import W2VError
 from w2v_cli.files import check_replaceable, remove
 from w2v_cli.finishing.finish import finish
+from w2v_cli.finishing.refinish import refinish
 from w2v_cli.parallel import Compute
 from w2v_cli.reading import check_inputs
 from w2v_cli.recipe import Recipe, plan_recipe
@@ -25,7 +26,13 @@ from w2v_cli.training.backends import (
     count_parts,
     threads_for,
 )
-from w2v_cli.training.checkpoint import Checkpoint, NoCheckpoint, Progress, checkpoints_of
+from w2v_cli.training.checkpoint import (
+    Checkpoint,
+    NoCheckpoint,
+    Progress,
+    checkpoints_of,
+    released_defaults,
+)
 from w2v_cli.training.fitting import fit, fresh_networks
 from w2v_cli.training.network import Network
 from w2v_cli.training.plan import Plan, given_settings, make_plan
@@ -67,18 +74,21 @@ class Trainer:
         check_can_train(settings, compute, updated)
         self._given = given_settings(settings, updated)
         self._finishing = settings.for_update_of(updated) if updated else settings
+        self._finishing_recipe = self._finishing.for_recipe()  # Finds the teacher, or refuses.
 
     def check_output(self, output: Path, inputs: list[Path]) -> None:
         check_replaceable(output, inputs, model=True)
 
     def train(self, inputs: list[Path], output: Path, reuse: bool = False) -> Recipe:
-        """With `reuse`, a model that is up to date is left as it is."""
+        """With `reuse`, weights that are up to date are kept, and finished anew if need be."""
         check_inputs(inputs)
         start = time.perf_counter()
         if reuse and (recipe := self.reusable(inputs, output)):
             return recipe
         if self._settings.resume and not checkpoints_of(output):
             raise W2VError(f"There is no checkpoint for {output}. Train without --resume.")
+        if self._settings.resume:
+            self._given = released_defaults(output) | self._given
         with ExitStack() as on_failure:
             with whole_model(output, inputs, self._folder) as draft:
                 recipe, checkpoint = self._train_into(draft, inputs, output, on_failure)
@@ -178,7 +188,7 @@ class Trainer:
         return corpus, plan
 
     def planned_recipe(self, plan: Plan, inputs: list[Path]) -> Recipe:
-        settings = plan.settings() | self._finishing.for_recipe()
+        settings = plan.settings() | self._finishing_recipe
         if self._settings.replicates:
             settings["replicates"] = int(self._settings.replicates)
         recipe = plan_recipe("train", settings, inputs, LIBRARIES)
@@ -195,7 +205,15 @@ class Trainer:
         if stored.stage != "train" or self.earlier:
             return None
         plan = self.plan_for(stored.counts["tokens"])
-        return up_to_date(self.planned_recipe(plan, inputs), stored, output)
+        planned = self.planned_recipe(plan, inputs)
+        if recipe := up_to_date(planned, stored, output):
+            return recipe
+        refinished = replace(stored, settings=stored.settings | self._finishing_recipe)
+        if self._settings.replicates or not refinished.same_work(planned):
+            return None
+        log.info("train: the weights in %s are up to date.", output)
+        threads = threads_for(plan, self._compute)
+        return refinish(output, output, self._finishing, threads, self._folder, inherit=False)
 
 
 def _unfinished(vocabulary: Vocabulary, networks: dict[str, Network], recipe: Recipe) -> ModelFile:

@@ -59,8 +59,7 @@ class EarlierModel:
         self.recipe, self.source = model.recipe, replace(Input.of(path), recipe=model.recipe)
         words = model.words.split(b"\n")[:-1]
         self.vocabulary = Vocabulary(words, model.counts, rare.hashes, rare.counts)
-        trainings = (step for step in model.recipe.chain() if step.stage == "train")
-        self.tokens: int = sum(step.counts["tokens"] for step in trainings)
+        self.tokens = model.recipe.tokens_trained
 
     def in_own_words(self, inputs: list[Path], scratch: Path, compute: Compute) -> list[Path]:
         """The files of tokens, with a copy in place of each that was cut into other words."""
