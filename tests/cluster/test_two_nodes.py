@@ -17,6 +17,7 @@ from w2v_cli.cluster.mapping import cluster_map
 from w2v_cli.errors import W2VError
 from w2v_cli.parallel import Compute
 from w2v_cli.recipe import Recipe
+from w2v_cli.tokens.document_index import read_index
 from w2v_cli.training.sharded import ShardedEngine
 
 TRAIN = "train topics.txt -o model.w2v --deterministic --epochs 10 --sample 0 --no-chars".split()  # noqa: SIM905
@@ -56,6 +57,7 @@ def test_whole_files_give_the_same_bytes_and_pass_on_their_warnings(w2v, on_ray)
     saved("c.txt", text.replace("\n", "\r\n").encode("utf-8-sig").rstrip())
     outcome = assert_same_as_local(w2v, on_ray, "segment", "a.txt", "b.gz", "c.txt")
     assert "Reading a.txt as gb18030" in outcome.err
+    assert list(read_index(Path("remote.txt")).lines) == [50, 50, 50]
 
 
 @pytest.mark.parametrize("options", [(), ("--limit", 30)])

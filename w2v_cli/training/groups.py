@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import xxhash
 
-from w2v_cli.arrays import Array, row_blocks
+from w2v_cli.arrays import Array
 from w2v_cli.corpus.grouping import NO_GROUP
 from w2v_cli.errors import W2VError
 from w2v_cli.files import natural_order, scratch_folder
@@ -85,6 +85,7 @@ class GroupTrainer:
             planned = self._planned(tokens, index, output)
             retrainer = Retrainer(trainer.model_of, corpus, plan, planned, scratch)
             self._train_groups(retrainer, groups, output)
+        log.info("groups: see `w2v compare`, or query one with -m. %s has all the text.", output)
         return recipe
 
     def _planned(self, tokens: Path, index: DocumentIndex, whole_path: Path) -> Recipe:
@@ -141,7 +142,7 @@ class GroupTrainer:
             retrainer.trained(group.units, generator) as (model, ids),
         ):
             # The whole model's words are the first of the corpus's, so ids are its rows.
-            model = _turned(model, whole.vectors[ids[:ANCHORS]], draft.parent)
+            model = _turned(model, whole.vectors[ids[:ANCHORS]])
             if self.replicates:
                 known = model.vectors, ids
                 replicates = retrainer.replicates(*known, group.units, self.replicates, generator)
@@ -204,19 +205,15 @@ def _groups_in(corpus: EncodedCorpus, index: DocumentIndex, min_count: int, by: 
     return groups
 
 
-def _turned(model: ModelFile, anchors: Array, scratch: Path) -> ModelFile:
+def _turned(model: ModelFile, anchors: Array) -> ModelFile:
     """The model in the space where its commonest words have the vectors `anchors`."""
     rotation = rotation_onto(model.vectors[: len(anchors)], anchors)
-    shape = len(model.vectors), rotation.shape[1]
-    vectors = np.asarray(np.memmap(scratch / "turned", np.float32, "w+", shape=shape))
-    for block in row_blocks(vectors):
-        vectors[block] = model.vectors[block] @ rotation
     if features := model.features:
         model = replace(model, features=replace(features, vectors=features.vectors @ rotation))
     if ngrams := model.ngrams:
         transform = rotation if ngrams.transform is None else ngrams.transform @ rotation
         model = replace(model, ngrams=replace(ngrams, transform=transform))
-    return replace(model, vectors=vectors)
+    return replace(model, vectors=model.vectors @ rotation)
 
 
 def _listed(names: list[str]) -> str:
