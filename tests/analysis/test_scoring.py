@@ -137,16 +137,19 @@ def test_a_word_counts_however_the_tokeniser_treats_it(model, word, text, count)
     assert w2v_cli.score(model, [text], dict={"a": [word]}, weighting="count")["a"] == [count]
 
 
-def test_the_longest_entry_wins_and_none_runs_into_the_next_row(model):
+def test_the_longest_entry_wins_and_none_runs_past_its_clause(model):
     words = {"good": ["好吃"], "bad": ["不好吃"]}
-    scores = w2v_cli.score(model, ["不好吃", "好 不", "好吃"], dict=words, weighting="count")
-    assert (scores["good"].tolist(), scores["bad"].tolist()) == ([0, 0, 1], [1, 0, 0])
+    scores = w2v_cli.score(
+        model, ["不好吃", "好 不", "好吃", "不,好吃"], dict=words, weighting="count"
+    )
+    assert (scores["good"].tolist(), scores["bad"].tolist()) == ([0, 0, 1, 1], [1, 0, 0, 0])
 
 
 def test_words_inside_a_models_phrases_count():
     model = review_model(pairs={"送餐_速度": 0})
     assert model.tokenize("送餐速度，慢") == ["送餐_速度", "慢"]
     scores = w2v_cli.score(model, ["送餐的速度，慢"], dict=WORDS, axis="送餐速度，慢")
+    assert np.isnan(w2v_cli.score(model, ["", "的"], axis=AXIS)["axis"]).all()
     assert (scores["配送"][0], scores["axis"][0]) == pytest.approx((1 / 3, 1))
 
 
@@ -161,20 +164,20 @@ def test_words_that_cannot_match_or_never_do_are_named(model, caplog):
 @pytest.mark.parametrize("stopwords", [["的"], ["的", "不", "不是"]])
 def test_a_negation_reverses_the_next_word(stopwords):
     model = review_model(stopwords=stopwords)
-    texts = ["好吃", "不好吃", "不是很好吃", "没有失望", "好 不", "好吃"]
+    texts = ["好吃", "不好吃", "不是很好吃", "没有失望", "好 不", "好吃", "不，好吃"]
     signs = np.sign(w2v_cli.score(model, texts, axis=AXIS)["axis"])
-    assert signs.tolist() == [1, -1, -1, 1, 1, 1]
+    assert signs.tolist() == [1, -1, -1, 1, 1, 1, 1]
     assert w2v_cli.score(model, texts, axis=AXIS, no_negation=True)["axis"][1] > 0
 
 
-def test_an_axis_score_is_a_cosine_whatever_the_dictionary(model):
-    texts = ["送餐很慢，但是味道不错", "差", "好吃"]
+def test_an_axis_score_is_a_mean_of_clauses_whatever_the_dictionary(model):
+    texts = ["送餐 慢，但是味道不错。。麒麟!", "差"]
     poles = model[["好", "不错", "差", "失望"]]
     direction = np.array([1, 1, -1, -1]) @ (poles / np.linalg.norm(poles, axis=1)[:, None])
-    cosines = model.embed(texts) @ direction / np.linalg.norm(direction)
+    a, b, c = model.embed(["送餐 慢", "味道不错", "差"]) @ direction / np.linalg.norm(direction)
     for words in (None, {"a": ["但是", "味道不错"]}):
         scores = w2v_cli.score(model, texts, axis=AXIS, dict=words)
-        assert scores["axis"] == pytest.approx(cosines, abs=1e-6)
+        assert scores["axis"] == pytest.approx([(a + b) / 3, c / 2], abs=1e-6)
 
 
 def test_top_is_a_search(model, w2v):

@@ -6,7 +6,7 @@ This is the part of `score` and `embed` that runs on every core.
 from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import chain, repeat
+from itertools import chain, compress, pairwise, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -35,24 +35,26 @@ class Bags(NamedTuple):
 
     rows: Array
     is_negated: Array
-    sizes: Array
-    """How many of them each document has."""
+    clauses: Array
+    """The clause of each of `rows`."""
+    documents: Array
+    """The document of each clause."""
     tokens: Array
     """How many tokens each document has in all, before phrases are joined."""
     matches: Matches | None
 
     @property
-    def documents(self) -> Array:
-        """The document of each of `rows`."""
-        return np.repeat(np.arange(len(self.sizes)), self.sizes)
+    def sizes(self) -> Array:
+        """How many of `rows` each document has."""
+        return np.bincount(self.documents[self.clauses], minlength=len(self.tokens))
 
 
 class _Ids(NamedTuple):
     ids: Array
-    documents: Array
+    clauses: Array
 
     def where(self, kept: Array) -> "_Ids":
-        return _Ids(self.ids[kept], self.documents[kept])
+        return _Ids(self.ids[kept], self.clauses[kept])
 
 
 class Bagger:
@@ -71,7 +73,8 @@ class Bagger:
         self._words, self._size = file.words, len(file.vectors)
         self._unwanted = self._tokeniser.spared - negations
         self.lang = self._tokeniser.rules.lang
-        self.matcher = Matcher(dictionary, self._tokeniser, file.words) if dictionary else None
+        cutter = self._tokeniser.without_phrases
+        self.matcher = Matcher(dictionary, cutter, file.words) if dictionary else None
 
     def each(self, blocks: Iterable[Rows], cores: int) -> Iterator[tuple[list[Row], Bags]]:
         """Each block's cells and bags. Only the texts go to the workers."""
@@ -86,42 +89,47 @@ class Bagger:
             yield waiting.popleft(), bags
 
     def __call__(self, texts: list[str]) -> Bags:
-        lines = self._tokeniser.words_of(texts)
-        words = list(chain.from_iterable(lines))
-        found, flags = self._encoded(lines, words), self._flags
+        lines, counts = self._tokeniser.without_phrases.clauses_of(texts)
+        documents = np.repeat(np.arange(len(texts), dtype=np.int32), counts)
+        words, flags = lines.decode().split(), self._flags
+        found = _Ids(self._encoded(words), _line_of_each_token(lines))
         is_counted, matches = ~flags["spared"][found.ids], None
         if self.matcher:
             entries = self._entries[found.ids]
             starts = np.flatnonzero(flags["opening"][found.ids])
-            for start, end, entry in self.matcher.runs(words, starts, found.documents):
+            for start, end, entry in self.matcher.runs(words, starts, found.clauses):
                 entries[start:end], entries[start] = -1, entry
             is_match = entries >= 0
             is_counted |= is_match
-            matches = Matches(found.documents[is_match], entries[is_match])
-        tokens = np.bincount(found.documents[is_counted], minlength=len(texts))
+            matches = Matches(documents[found.clauses[is_match]], entries[is_match])
+        tokens = np.bincount(documents[found.clauses[is_counted]], minlength=len(texts))
+        is_wanted = ~flags["unwanted"][found.ids]
+        found = found.where(is_wanted)
         if self._tokeniser.has_phrases:
-            lines = [[word for word in line if word not in self._unwanted] for line in lines]
-            lines = self._tokeniser.with_phrases(lines)
-            found = self._encoded(lines, chain.from_iterable(lines))
-        else:
-            found = found.where(~flags["unwanted"][found.ids])
+            found = self._with_phrases(list(compress(words, is_wanted)), found.clauses, documents)
         is_known = (found.ids >= 0) & (found.ids < self._size) & ~flags["spared"][found.ids]
-        known = found.where(is_known)
-        sizes = np.bincount(known.documents, minlength=len(texts))
-        return Bags(known.ids, self._negated(found)[is_known], sizes, tokens, matches)
+        rows, clauses = found.where(is_known)
+        return Bags(rows, self._negated(found)[is_known], clauses, documents, tokens, matches)
 
-    def _encoded(self, lines: list[list[str]], words: Iterable[str]) -> _Ids:
-        ids = np.fromiter(map(self._ids.get, words, repeat(-1)), np.int32)
-        return _Ids(ids, np.repeat(np.arange(len(lines), dtype=np.int32), list(map(len, lines))))
+    def _encoded(self, words: list[str]) -> Array:
+        return np.fromiter(map(self._ids.get, words, repeat(-1)), np.int32, len(words))
+
+    def _with_phrases(self, words: list[str], clauses: Array, documents: Array) -> _Ids:
+        """As in the corpus, a phrase may cross a comma. It is in the clause where it ends."""
+        bounds = [0, *np.cumsum(np.bincount(documents[clauses])).tolist()]
+        lines = [words[start:end] for start, end in pairwise(bounds)]
+        joined = list(chain.from_iterable(self._tokeniser.with_phrases(lines)))
+        before, after = (np.cumsum([len(word) + 1 for word in run]) for run in (words, joined))
+        return _Ids(self._encoded(joined), clauses[before.searchsorted(after)])
 
     def _negated(self, found: _Ids) -> Array:
         """Flags the word after a negation, with any adverbs of degree between the two."""
-        (ids, documents), flags = found, self._flags
+        (ids, clauses), flags = found, self._flags
         places = np.where(flags["degree"][ids], 0, np.arange(len(ids)))
         latest = np.maximum.accumulate(places)[:-1]
         is_negated = np.zeros(len(ids), bool)
-        is_negated[1:] = flags["negates_next"][ids[latest]] & (documents[latest] == documents[1:])
-        is_negated[:-1] |= flags["negates_previous"][ids[1:]] & (documents[:-1] == documents[1:])
+        is_negated[1:] = flags["negates_next"][ids[latest]] & (clauses[latest] == clauses[1:])
+        is_negated[:-1] |= flags["negates_previous"][ids[1:]] & (clauses[:-1] == clauses[1:])
         return is_negated
 
     @property
@@ -156,3 +164,11 @@ class Bagger:
         for word, number in self.matcher.numbers.items() if self.matcher else ():
             entries[self._ids[word]] = number
         return entries
+
+
+def _line_of_each_token(lines: bytes) -> Array:
+    codes = np.frombuffer(b" " + lines, np.uint8)
+    is_line_end = codes == ord("\n")
+    is_gap = is_line_end | (codes == ord(" "))
+    starts = np.flatnonzero(is_gap[:-1] & ~is_gap[1:])
+    return np.cumsum(is_line_end, dtype=np.int32)[starts]

@@ -77,8 +77,9 @@ class TextEmbedder:
     def blocks(self, documents: Documents, cores: int) -> Iterator[tuple[list[Row], Floats]]:
         rows = empty = 0
         for cells, bags in self._bagger.each(documents.blocks("embed"), cores):
-            rows, empty = rows + len(cells), empty + int((bags.sizes == 0).sum())
-            yield cells, unit(self._embedder.sums(bags.rows, bags.sizes))
+            sizes = bags.sizes
+            rows, empty = rows + len(cells), empty + int((sizes == 0).sum())
+            yield cells, unit(self._embedder.sums(bags.rows, sizes))
         report_empty("embed", rows, empty, "their vectors are zero")
 
 

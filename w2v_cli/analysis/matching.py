@@ -9,8 +9,8 @@ from w2v_cli.analysis.dictionaries import Dictionary
 from w2v_cli.arrays import Array
 from w2v_cli.errors import W2VError
 from w2v_cli.report import listed, log, printable
-from w2v_cli.text.corpus_rules import ModelTokeniser
 from w2v_cli.text.rules import Rules
+from w2v_cli.text.tokeniser import Tokeniser
 
 _LONGEST_ENTRY = 100
 _JOINTS = str.maketrans("", "", "_·-")
@@ -32,7 +32,7 @@ class Matcher:
     Where entries overlap, the leftmost and then the longest counts, so 不好吃 is not also 好吃.
     """
 
-    def __init__(self, dictionary: Dictionary, tokeniser: ModelTokeniser, words: bytes) -> None:
+    def __init__(self, dictionary: Dictionary, tokeniser: Tokeniser, words: bytes) -> None:
         """`words` is the model's vocabulary, one a line."""
         self.categories = list(dictionary)
         self._joint = "" if tokeniser.rules.lang == "zh" else "_"
@@ -67,10 +67,10 @@ class Matcher:
                 printable(listed(lost)),
             )
 
-    def runs(self, tokens: list[str], starts: Array, documents: Array) -> Iterator[Run]:
-        """The matches of several tokens. `starts` are the places of the `openings`."""
+    def runs(self, tokens: list[str], starts: Array, clauses: Array) -> Iterator[Run]:
+        """The matches of several tokens in a clause. `starts` are where the `openings` are."""
         numbers, openings, joint, done = self.numbers, self.openings, self._joint, 0
-        ends = documents.searchsorted(documents[starts], "right")
+        ends = clauses.searchsorted(clauses[starts], "right")
         for start, last in zip(starts.tolist(), ends.tolist(), strict=True):
             if start < done:
                 continue
@@ -82,10 +82,10 @@ class Matcher:
             if entry is not None:
                 yield start, done, entry
 
-    def _enter(self, typed: list[str], tokeniser: ModelTokeniser, words: bytes) -> dict[str, int]:
+    def _enter(self, typed: list[str], tokeniser: Tokeniser, words: bytes) -> dict[str, int]:
         """The number of each typed word that the tokens can hold."""
         rules, vocabulary = tokeniser.rules, frozenset(words.decode().split("\n"))
-        cut = tokeniser.words_of([word.replace("_", " ") for word in typed])
+        cut = tokeniser.tokens_of_documents([word.replace("_", " ") for word in typed])
         numbers = {}
         for word, spelt, parts in zip(typed, rules.tokens_for(typed), cut, strict=True):
             is_token = spelt in vocabulary or spelt in rules.user_words

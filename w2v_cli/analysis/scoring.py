@@ -1,7 +1,7 @@
 """Scores documents by a dictionary's categories, and along an axis."""
 
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -87,7 +87,11 @@ class _Scorer:
         self, model: Model, bagger: Bagger, axis: Axis | None, settings: ScoreSettings
     ) -> None:
         self.bagger, self._weighting = bagger, settings.weighting
-        self._measure = _AxisMeasure(model, axis, not settings.no_negation) if axis else None
+        self._measure: Callable[[Bags], Array] | None = None
+        if axis and axis.negative:
+            self._measure = _Leaning(model, axis, not settings.no_negation)
+        elif axis:
+            self._measure = _Likeness(model, axis.positive)
         self._rows = self._empty = 0
         entries = len(bagger.matcher.entries) if bagger.matcher else 0
         self._document_counts = np.zeros(entries, np.int64)
@@ -128,33 +132,49 @@ class _Scorer:
             yield np.bincount(tally.documents, its_weights, len(divisors)) / divisors
 
 
-class _AxisMeasure:
-    """The cosine of a document's vector with an axis, or with the vector of a phrase.
+class _Likeness:
+    """The cosine of a document's vector with that of a phrase."""
 
-    Between two poles, a negated word is mirrored along the axis first: 不好吃 lies opposite 好吃.
-    That changes the sum's length along the axis, and in no other direction.
+    def __init__(self, model: Model, words: list[str]) -> None:
+        self._embedder = Embedder(model)
+        rows = np.array([model.row(word) for word in words])
+        self._direction = unit(self._embedder.sums(rows, np.array([len(rows)]))[0])
+
+    def __call__(self, bags: Bags) -> Array:
+        sizes = bags.sizes
+        vectors = unit(self._embedder.sums(bags.rows, sizes))
+        return np.where(sizes > 0, np.einsum("ij,j", vectors, self._direction), np.nan)
+
+
+class _Leaning:
+    """The mean cosine of a document's clauses with an axis, as if it had one more at 0.
+
+    So 好吃 counts as much as a long aside, and three kind remarks for more than one.
+
+    A negated word is mirrored along the axis first: 不好吃 lies opposite 好吃. That changes its
+    clause's sum along the axis, and in no other direction.
     """
 
     def __init__(self, model: Model, axis: Axis, negation: bool) -> None:
-        self._embedder = Embedder(model)
-        if axis.negative:
-            self._direction = axis.direction(model)
-        else:
-            rows = np.array([model.row(word) for word in axis.positive])
-            self._direction = unit(self._embedder.sums(rows, np.array([len(rows)]))[0])
-        self._mirrors, self._matrix = negation and bool(axis.negative), model.matrix
+        self._embedder, self._direction = Embedder(model), axis.direction(model)
+        self._negation, self._matrix = negation, model.matrix
 
     def __call__(self, bags: Bags) -> Array:
-        sums = self._embedder.sums(bags.rows, bags.sizes)
+        firsts = np.diff(bags.clauses, prepend=-1) > 0
+        clauses = np.cumsum(firsts) - 1  # Numbered without those that have no known word.
+        sums = self._embedder.sums(bags.rows, np.bincount(clauses))
         along = np.einsum("ij,j", sums, self._direction).astype(np.float64)
         across = np.maximum(np.einsum("ij,ij->i", sums, sums) - along**2, 0)
-        if self._mirrors:
+        if self._negation:
             rows = bags.rows[bags.is_negated]
             cosines = np.einsum("ij,j", self._matrix.unit_rows(rows), self._direction)
             shares = cosines * self._embedder.weights[rows]
-            along -= 2 * np.bincount(bags.documents[bags.is_negated], shares, len(along))
+            along -= 2 * np.bincount(clauses[bags.is_negated], shares, len(along))
         lengths = np.sqrt(along**2 + across)
-        return np.asarray(along / np.where(lengths > 0, lengths, np.nan))
+        documents, size = bags.documents[bags.clauses[firsts]], len(bags.tokens)
+        totals = np.bincount(documents, along / np.where(lengths > 0, lengths, 1), size)
+        counts = np.bincount(documents, minlength=size)
+        return np.where(counts > 0, totals / (counts + 1), np.nan)
 
 
 def _after_all(

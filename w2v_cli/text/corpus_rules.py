@@ -92,16 +92,12 @@ class ModelTokeniser:
         self.spared = frozenset(word for word in wanted if rules.lang != "zh" or _stays_whole(word))
         stopwords = [word for word in rules.stopwords if word not in self.spared]
         self.rules = replace(rules, raw=rules.raw or raw, stopwords=stopwords)
-        self._tokeniser = Tokeniser(self.rules)
+        self.without_phrases = Tokeniser(self.rules)
         self._phrases = ModelPhrases.of(recipe, words)
         self.has_phrases = bool(self._phrases.pairs or self._phrases.unranked)
 
     def __call__(self, documents: Any, column: Sequence[str] = ()) -> list[list[str]]:
-        return self.with_phrases(self.words_of(documents, column))
-
-    def words_of(self, documents: Any, column: Sequence[str] = ()) -> list[list[str]]:
-        """The tokens before phrases are joined."""
-        return self._tokeniser.tokens_of_documents(documents, column)
+        return self.with_phrases(self.without_phrases.tokens_of_documents(documents, column))
 
     def with_phrases(self, lines: list[list[str]]) -> list[list[str]]:
         if not self.has_phrases:

@@ -73,11 +73,16 @@ class Tokeniser:
     def tokens_of_documents(self, documents: Any, column: Sequence[str] = ()) -> list[list[str]]:
         """One list for each string or row, cleaned as `segment` cleans a table's."""
         from w2v_cli.corpus.in_memory import items_of, sentence_of
-        from w2v_cli.text.cleaning import as_lines, cleaned
 
-        texts = map(sentence_of, items_of(documents, column))
-        lines = as_lines(texts if self.rules.raw else map(cleaned, texts))
+        lines = self._clean_lines(map(sentence_of, items_of(documents, column)))
         return self.tokens_of_each(lines.split("\n")[:-1])
+
+    def clauses_of(self, texts: Iterable[str]) -> tuple[bytes, list[int]]:
+        """The same tokens with a line for each clause, and how many clauses each text has."""
+        from w2v_cli.text.clauses import in_clauses
+
+        text, counts = in_clauses(self._normalised(self._clean_lines(texts)), self.rules)
+        return self._cut(text)[0], counts
 
     def piece(self, text: str, starts: Sequence[int] = ()) -> Piece:
         """Converted and normalised text to lines of tokens, without the lines that have none.
@@ -91,6 +96,11 @@ class Tokeniser:
         counts.update(lines=len(lines), tokens=len(lines) + output.count(b" "))
         bounds = pairwise([*starts, len(every)])
         return Piece(output, counts, [b - a - every[a:b].count(b"") for a, b in bounds])
+
+    def _clean_lines(self, texts: Iterable[str]) -> str:
+        from w2v_cli.text.cleaning import as_lines, cleaned
+
+        return as_lines(texts if self.rules.raw else map(cleaned, texts))
 
     def _normalised(self, text: str) -> str:
         return normalise(self.rules.convert(text))
