@@ -39,6 +39,14 @@ def test_an_opposed_category_keeps_antonyms_out():
     assert grown(model, {"低": ["便宜"], "高": ["昂贵"]})["低"] == ["便宜", "划算"]
 
 
+def test_a_word_with_closer_company_elsewhere_gives_way():
+    clothes = {f"衣{n}": [0.5, 0, 1, n / 100] for n in range(60)}
+    vectors = {"外观": [1, 0, 0, 0], "裤子": [0.6, 0, 1, 0], "漂亮": [0.5, 1, 0, 0], **clothes}
+    model = model_of(vectors, list(vectors.values()))
+    assert model.most_similar("外观", topn=1)[0].word == "裤子"
+    assert grown(model, {"样子": ["外观"]}, topn=1) == {"样子": ["外观", "漂亮"]}
+
+
 def test_missing_and_stray_seeds_are_named_and_kept(caplog):
     seeds = {"配送": ["送餐", "骑手", "慢", "好吃", "的"], "口味": ["味道"]}
     entries = w2v_cli.expand(review_model(), seeds)

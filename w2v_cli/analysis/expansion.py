@@ -21,13 +21,21 @@ from w2v_cli.text.corpus_rules import CorpusRules
 from w2v_cli.text.glue import JOINABLE, is_common, is_established, tag_of
 from w2v_cli.vectors.matrix import Floats, unit
 from w2v_cli.vectors.model import Model
+from w2v_cli.vectors.search import nearest
 
 COLUMNS = ("category", "word", "score", "count")
 
 # How much a word's likeness to another category counts against it.
 _RIVALRY = 0.4
 # A vector from this many occurrences is trusted by half.
-_HALF_TRUSTED = 5
+_HALF_TRUSTED = 2
+# How much its closeness to this many neighbours counts against it, where that is above the usual.
+_CROWDING, _USUAL_CROWDING, _NEIGHBOURS = 0.5, 0.5, 10
+# The words nearest to a category, which do not count as such neighbours.
+_CORE = 30
+# What a Chinese character in common with a seed is worth.
+_KINSHIP = 0.04
+_SPARE_CANDIDATES = 250
 # The default least count is one in so many tokens, within these bounds.
 _TOKENS_PER_OCCURRENCE, _LEAST_COUNTS = 200_000, (5, 100)
 # jieba's tags for adverbs, prepositions, pronouns, particles, interjections and numerals.
@@ -64,9 +72,9 @@ def expand(
     centres = unit(np.array([its_vectors.mean(axis=0) for its_vectors in vectors]))
     cosines = model.matrix.cosines(centres)
     seed_rows = [row for found in rows.values() for row in found.values()]
-    merits = _merits(cosines, model.counts)
-    merits[seed_rows] = merits[_rare_rows(model, settings.min_count)] = -np.inf
-    nearest, is_whole_word = cosines.argmax(axis=0), _word_test(model)
+    leads = _leads(cosines)
+    leads[seed_rows] = leads[_rare_rows(model, settings.min_count)] = -np.inf
+    homes, is_whole_word = cosines.argmax(axis=0), _word_test(model)
 
     def entry(at: int, category: str, word: str, row: int | None) -> DictionaryEntry:
         if row is None:
@@ -76,14 +84,18 @@ def expand(
 
     entries: list[DictionaryEntry] = []
     for at, (category, found) in enumerate(rows.items()):
-        own = np.flatnonzero((nearest == at) & (merits > 0))
+        own = np.flatnonzero((homes == at) & (leads > 0))
         kinds = {_function_of(model.words[row]) for row in found.values()} | {None}
         candidates = (
             row
-            for row in own[np.argsort(-merits[own], kind="stable")].tolist()
+            for row in own[np.argsort(-leads[own], kind="stable")].tolist()
             if is_whole_word(model.words[row]) and _function_of(model.words[row]) in kinds
         )
-        grown = sorted(islice(candidates, settings.topn), key=lambda row: -cosines[at, row])
+        pool = np.fromiter(islice(candidates, settings.topn + _SPARE_CANDIDATES), np.intp)
+        if len(pool) > settings.topn:
+            merits = _merits(model, pool, leads, cosines[at], typed[category])
+            pool = pool[np.argsort(-merits, kind="stable")[: settings.topn]]
+        grown = sorted(pool.tolist(), key=lambda row: -cosines[at, row])
         if len(grown) < settings.topn:
             log.info(printable(f"Only {len(grown):,} words are near enough to {category}."))
         entries += dict.fromkeys(entry(at, category, w, found.get(w)) for w in typed[category])
@@ -127,11 +139,28 @@ def _seed_rows(model: Model, typed: Dictionary) -> dict[str, dict[str, int]]:
     return rows
 
 
-def _merits(cosines: Floats, counts: Array | None) -> Array:
-    """Each word's claim to its nearest category."""
+def _leads(cosines: Floats) -> Array:
+    """Each word's cosine with its nearest category, less a part of that with the runner-up."""
     ranked = np.sort(cosines, axis=0)
-    merits: Array = ranked[-1] - _RIVALRY * ranked[:-1].max(axis=0, initial=0)
-    return merits if counts is None else merits * (counts / (counts + _HALF_TRUSTED))
+    return np.asarray(ranked[-1] - _RIVALRY * ranked[:-1].max(axis=0, initial=0))
+
+
+def _merits(model: Model, rows: Array, leads: Array, cosines: Floats, seeds: list[str]) -> Array:
+    """The claims of these words to a category, with which all words have these `cosines`.
+
+    裤子 is near the words for looks, but far nearer to other clothes. So, as in CSLS (Conneau et
+    al. 2018), a word pays for the closeness of its neighbours outside the category's core.
+    """
+    core = np.argsort(-cosines)[:_CORE]
+    others, closeness = nearest(model.matrix, model.matrix.unit_rows(rows), _CORE + _NEIGHBOURS + 1)
+    is_outside = ~np.isin(others, core) & (others != rows[:, None])
+    is_counted = is_outside & (is_outside.cumsum(axis=1) <= _NEIGHBOURS)
+    crowding = (closeness * is_counted).sum(axis=1) / _NEIGHBOURS
+    characters = set(filter(JOINABLE.fullmatch, "".join(seeds)))
+    is_akin = np.array([not characters.isdisjoint(model.words[row]) for row in rows])
+    merits: Array = leads[rows] + _CROWDING * (_USUAL_CROWDING - crowding) + _KINSHIP * is_akin
+    counts = None if model.counts is None else model.counts[rows]
+    return merits if counts is None else merits * counts / (counts + _HALF_TRUSTED)
 
 
 def _rare_rows(model: Model, min_count: int | None) -> Array:
