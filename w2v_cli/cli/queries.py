@@ -28,6 +28,9 @@ if TYPE_CHECKING:
 
 TopN = Annotated[int, typer.Option("--topn", "-n", help="How many words to list.")]
 Word = Annotated[str, typer.Argument()]
+Context = Annotated[
+    str | None, typer.Option("--in", metavar="SENTENCE", help="The word as this sentence uses it.")
+]
 
 _NEIGHBOURS_PER_BATCH = 100_000
 
@@ -47,6 +50,7 @@ def similar(
     ],
     topn: TopN = 10,
     min_count: MinCount = None,
+    context: Context = None,
     encoding: Annotated[str | None, typer.Option(help="Of the input. Default: detected.")] = None,
     output: TableOutput = None,
     model_file: ModelPath = None,
@@ -59,6 +63,7 @@ def similar(
     Example:
       w2v similar 学院 --topn 20
       w2v similar "王子 - 男 + 女"
+      w2v similar 苹果 --in "苹果发布了新手机"
       w2v similar 学院 大学 -o neighbours.xlsx
       w2v similar - --json < words.txt
     """
@@ -72,7 +77,7 @@ def similar(
         queries, several = words, len(words) > 1
     failures: list[str] = []
     answers: Iterable[_Answer] = _answers(
-        model, queries, topn, min_count, failures if several else None
+        model, queries, topn, min_count, context, failures if several else None
     )
     if output:
         answers = _saved(model, answers, output, "similar")
@@ -142,6 +147,7 @@ def similarity(
 def vector(
     folder: WorkFolder,
     words: Annotated[list[str], typer.Argument()],
+    context: Context = None,
     output: TableOutput = None,
     model_file: ModelPath = None,
     member: MemberName = None,
@@ -155,7 +161,9 @@ def vector(
     """
     model = open_model(folder, model_file, member)
     # Through `str`, which gives a float32 no more digits than it needs.
-    vectors = {word: [float(str(value)) for value in model[word]] for word in words}
+    vectors = {
+        word: [float(str(value)) for value in model.vector(word, context=context)] for word in words
+    }
     composed = [entry.word for entry in _composed(model, vectors)]
     if output:
         columns = ["word", *map(str, range(model.dim))]
@@ -208,6 +216,7 @@ def _answers(
     texts: Iterable[str],
     topn: int,
     min_count: int | None,
+    context: str | None,
     failures: list[str] | None,
 ) -> Iterator[_Answer]:
     """Given `failures`, a query with no answer is reported and noted there, and the rest go on."""
@@ -219,7 +228,7 @@ def _answers(
         asked = []
         for text in batch:
             try:
-                asked.append((text, model.query(text)))
+                asked.append((text, model.query(text, context=context)))
             except W2VError as error:
                 if failures is None:
                     raise
@@ -229,7 +238,7 @@ def _answers(
         found = model.most_similar_batch(
             [query for _, query in asked], topn=topn, min_count=min_count
         )
-        recurrences = recurrences_of(model, [text for text, _ in asked], found, min_count)
+        recurrences = recurrences_of(model, [text for text, _ in asked], found, min_count, context)
         for (text, query), neighbours, recurrence in zip(asked, found, recurrences, strict=True):
             composed = [entry for entry in query.entries if entry.composed]
             yield _Answer(text, composed, neighbours, query.read_as, recurrence)

@@ -52,6 +52,7 @@ def recurrences_of(
     queries: Sequence[str],
     answers: Sequence[Sequence["Neighbour"]],
     min_count: int | None,
+    context: str | None = None,
 ) -> list[list[int] | None]:
     """For each neighbour in each answer, how many replicates have it in an answer as long."""
     if not model.replicates:
@@ -62,7 +63,7 @@ def recurrences_of(
         asked = {}
         for place, text in enumerate(queries):
             with logging_only(logging.ERROR), suppress(UnknownWord):
-                asked[place] = replicate.query(text)
+                asked[place] = replicate.query(text, context=context)
         found = replicate.most_similar_batch(asked.values(), topn=topn, min_count=min_count)
         for place, neighbours in zip(asked, found, strict=True):
             own = answers[place]

@@ -21,6 +21,7 @@ from w2v_cli.vectors.lexicon import Absence, Lexicon, UnknownWord
 from w2v_cli.vectors.matrix import Floats, Matrix, unit
 from w2v_cli.vectors.model_file import ModelFile, read_model, row_norms, whole_model, write_model
 from w2v_cli.vectors.search import Ranking, analogy_scores, best_of, nearest
+from w2v_cli.vectors.senses import in_context
 from w2v_cli.workdir import WorkFolder
 
 if TYPE_CHECKING:
@@ -233,8 +234,17 @@ class Model:
         composed = self._lexicon.composed(word)
         return Entry(word, composed.vector, None, composed.parts) if composed else None
 
-    def query(self, positive: str | Iterable[str], negative: str | Iterable[str] = ()) -> Query:
-        """The sum of unit vectors. A string may be an expression: `"王子 - 男 + 女"`."""
+    def query(
+        self,
+        positive: str | Iterable[str],
+        negative: str | Iterable[str] = (),
+        *,
+        context: str | None = None,
+    ) -> Query:
+        """The sum of unit vectors. A string may be an expression: `"王子 - 男 + 女"`.
+
+        With a sentence as `context`, it turns toward the sense that the word has there.
+        """
         (added, read_as), (taken, _) = self._terms(positive), self._terms(negative)
         terms = added + [(-sign, word) for sign, word in taken]
         if not terms:
@@ -243,7 +253,16 @@ class Model:
         total = np.array([sign for sign, _ in terms], np.float32) @ _directions(entries)
         if total @ total < 1e-12:
             raise W2VError("The query's words cancel out, so nothing is near it. Leave one out.")
-        return Query(total / np.sqrt(total @ total), entries, read_as)
+        query = Query(total / np.sqrt(total @ total), entries, read_as)
+        return query if context is None else in_context(self, query, context)
+
+    def vector(self, word: str, *, context: str | None = None) -> Floats:
+        """`model[word]`, or with a sentence as `context` the word as that sentence uses it."""
+        entry = self.entry(word)
+        if context is None:
+            return entry.vector
+        query = in_context(self, Query(_directions([entry])[0], [entry]), context)
+        return query.direction * np.float32(np.linalg.norm(entry.vector))
 
     def most_similar(
         self,
@@ -252,15 +271,16 @@ class Model:
         *,
         topn: int = 10,
         min_count: int | None = None,
+        context: str | None = None,
     ) -> list[Neighbour]:
         """The nearest words by cosine to a word, an expression, several words' sum, or a vector.
 
         Words rarer than `min_count` are left out of the answer, but may be asked about.
         """
         if isinstance(positive, np.ndarray) and positive.dtype.kind in "fi":
-            query = self._towards(positive, negative)
+            query = self._towards(positive, negative, context)
         else:
-            query = self.query(positive, negative)
+            query = self.query(positive, negative, context=context)
         return self.most_similar_batch([query], topn=topn, min_count=min_count)[0]
 
     def most_similar_batch(
@@ -345,14 +365,16 @@ class Model:
         with whole_model(Path(path), folder=self.folder) as draft:
             write_model(draft, self.file, self.folder)
 
-    def _towards(self, vector: Floats, negative: str | Iterable[str]) -> Query:
+    def _towards(self, vector: Floats, negative: str | Iterable[str], context: str | None) -> Query:
         if (
             negative
+            or context
             or vector.shape != (self.dim,)
             or not (np.isfinite(vector).all() & vector.any())
         ):
             raise W2VError(
-                f"A query vector takes {self.dim} finite numbers, not all zero, and no `negative`."
+                f"A query vector takes {self.dim} finite numbers, not all zero, "
+                "and no `negative` or `context`."
             )
         return Query(unit(vector), [])
 
