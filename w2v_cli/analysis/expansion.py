@@ -41,8 +41,11 @@ _TOKENS_PER_OCCURRENCE, _LEAST_COUNTS = 200_000, (5, 100)
 # jieba's tags for adverbs, prepositions, pronouns, particles, interjections and numerals.
 _FUNCTION_TAGS = frozenset("dpruyem")
 # A character that stands alone in less than this share of its uses is a piece of other words.
-# Adjectives need less, since 很快 and 太慢 count as other words.
-_LEAST_SHARE_ALONE, _LEAST_FOR_ADJECTIVES = 0.5, 0.1
+_LEAST_SHARE_ALONE = 0.5
+# Adjectives need less, since 很快 counts as another word. jieba's "other", as 员 and 很, never pass.
+_LEAST_SHARES_BY_TAG = {"a": 0.1, "zg": 1.0}
+# How much nearer to another category a seed must be to be worth a warning.
+_STRAY_MARGIN = 0.05
 _WORDS_JUDGED = 50_000
 _MOST_REASONS_GIVEN = 10
 
@@ -176,8 +179,6 @@ def _function_of(word: str) -> str | None:
     """The kind of a number or a function word, which only a seed of that kind lets in."""
     if not any(map(str.isalpha, word)):
         return "m"
-    if word == "很":  # jieba files it under "other".
-        return "d"
     tag = tag_of(word)[:1] if JOINABLE.fullmatch(word) and is_common(word) else ""
     return tag if tag in _FUNCTION_TAGS else None
 
@@ -203,7 +204,7 @@ def _word_test(model: Model) -> Callable[[str], bool]:
         if not JOINABLE.fullmatch(word):
             return len(word) > 1 or not word.isascii()
         if len(word) == 1:
-            least = _LEAST_FOR_ADJECTIVES if tag_of(word) == "a" else _LEAST_SHARE_ALONE
+            least = _LEAST_SHARES_BY_TAG.get(tag_of(word), _LEAST_SHARE_ALONE)
             return bool(alone.get(word, 0) > least * uses[word])
         return is_established(word) or stopwords.isdisjoint((word[0], word[-1]))
 
@@ -223,7 +224,7 @@ def _report_strays(
     to_rivals[:, categories.index(category)] = -1
     usual = np.median(to_fellows)
     for word, own, others in zip(words.values(), to_fellows, to_rivals, strict=True):
-        if others.max() > own:
+        if others.max() > own + _STRAY_MARGIN:
             rival = categories[others.argmax()]
             fault = f"is nearer to {rival} ({others.max():.2f}) than to the other seeds ({own:.2f})"
         elif own < usual / 2:
