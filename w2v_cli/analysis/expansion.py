@@ -42,7 +42,7 @@ _TOKENS_PER_OCCURRENCE, _LEAST_COUNTS = 200_000, (5, 100)
 _FUNCTION_TAGS = frozenset("dpruyem")
 # A character that stands alone in less than this share of its uses is a piece of other words.
 _LEAST_SHARE_ALONE = 0.5
-# Adjectives need less, since 很快 counts as another word. jieba's "other", as 员 and 很, never pass.
+# Adjectives need less, since 很快 counts as another word. jieba tags 员 and 很 as "other".
 _LEAST_SHARES_BY_TAG = {"a": 0.1, "zg": 1.0}
 # How much nearer to another category a seed must be to be worth a warning.
 _STRAY_MARGIN = 0.05
