@@ -24,6 +24,16 @@ def map_array(path: Path, dtype: DTypeLike) -> Array:
     return np.asarray(np.memmap(path, dtype, "r")) if path.stat().st_size else np.empty(0, dtype)
 
 
+def read_into(array: Array, path: Path, start: int) -> Array:
+    """Fills `array` from item `start` of a file on, and returns as much as the file filled.
+
+    Unlike mapped pages, what is read does not pile up in the process's memory.
+    """
+    with path.open("rb") as stream:
+        stream.seek(start * array.itemsize)
+        return array[: stream.readinto(array.view(np.uint8).data) // array.itemsize]
+
+
 def spans(size: int, step: int = BLOCK_ROWS) -> Iterator[slice]:
     return (slice(start, min(start + step, size)) for start in range(0, size, step))
 

@@ -14,7 +14,10 @@ from typing import Any, TypeVar, cast
 
 import numba
 import xxhash
+from llvmlite import ir
+from numba.core import cgutils
 from numba.core.caching import IndexDataCacheFile
+from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -31,6 +34,31 @@ def compiled(**options: Any) -> Callable[[Function], Function]:
         return cast(Function, dispatcher)
 
     return decorate
+
+
+def emit_prefetch(
+    builder: Any, pointer: Any, index: Any, size: int = 1, writes: bool = False
+) -> None:
+    """Instructions that start to fetch `size` bytes from an item on. No address is an error."""
+    number, byte_pointer = ir.IntType(32), ir.IntType(8).as_pointer()
+    kind = ir.FunctionType(ir.VoidType(), [byte_pointer, number, number, number])
+    fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    start = builder.bitcast(builder.gep(pointer, [index]), byte_pointer)
+    hints = [number(int(writes)), number(3), number(1)]  # Into every level of cache, as data.
+    for offset in range(0, size, 64):
+        builder.call(fetch, [builder.gep(start, [number(offset)]), *hints])
+
+
+def _prefetch(_: Any, array: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> None:
+        start = context.make_array(array)(context, builder, values[0]).data
+        emit_prefetch(builder, start, values[1])
+
+    return numba.void(array, numba.int64), generate
+
+
+prefetch_item = cast(Callable[[Any, int], None], intrinsic(_prefetch))
+"""In compiled code: starts to fetch `array[index]`."""
 
 
 class _CheckedEntries:

@@ -7,10 +7,11 @@ from pathlib import Path
 import pytest
 
 from w2v_cli.parallel import Compute
-from w2v_cli.text import collocations, joining
+from w2v_cli.text import joining
 from w2v_cli.text.model_phrases import ModelPhrases
 from w2v_cli.text.phrases import join_phrases, list_phrases
 from w2v_cli.text.settings import PhraseSettings
+from w2v_cli.tokens import pairs
 
 
 @pytest.fixture
@@ -36,9 +37,9 @@ def plain_scores(lines, settings):
 
 def plain_join(line, ranked):
     ranks = {phrase: rank for rank, phrase in enumerate(ranked)}
-    pairs = enumerate(map("_".join, pairwise(line)))
+    joined = enumerate(map("_".join, pairwise(line)))
     seams = set()
-    for _, seam in sorted((ranks[pair], seam) for seam, pair in pairs if pair in ranks):
+    for _, seam in sorted((ranks[pair], seam) for seam, pair in joined if pair in ranks):
         if not {seam - 1, seam + 1} & seams:
             seams.add(seam)
     return "".join(word + " _"[at in seams] for at, word in enumerate(line))[:-1] + "\n"
@@ -49,7 +50,7 @@ def plain_join(line, ranked):
     [PhraseSettings(), PhraseSettings(threshold=3), PhraseSettings(threshold=0.1, min_count=2)],
 )
 def test_agrees_with_plain_python_across_every_seam(lines, monkeypatch, settings):
-    monkeypatch.setattr(collocations, "STRETCH", 101)
+    monkeypatch.setattr(pairs, "STRETCH", 101)
     monkeypatch.setattr(joining, "IDS_AT_A_TIME", 7)
     expected = plain_scores(lines, settings)
     assert "new_york" in expected
@@ -77,7 +78,11 @@ def test_follows_segment_in_the_work_folder(w2v, lines):
     assert not Path("w2v-data/phrases.txt").exists()
     assert w2v("phrases", "--json").json["inputs"][0]["recipe"]["stage"] == "segment"
     assert b" new_york " in Path("w2v-data/phrases.txt").read_bytes()
-    assert len(list(Path("w2v-data").iterdir())) == 4
+    assert {path.name.split(".")[0] for path in Path("w2v-data").iterdir()} == {
+        "tokens",
+        "phrases",
+        "notes",
+    }
 
 
 def test_never_joins_punctuation_or_across_lines(w2v):

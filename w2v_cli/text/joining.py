@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from w2v_cli.arrays import Array
+from w2v_cli.arrays import Array, read_into
 from w2v_cli.compiling import compiled
-from w2v_cli.text.collocations import Collocations, read_ids
+from w2v_cli.text.collocations import Collocations
 from w2v_cli.text.model_phrases import NO_PHRASE, best_first
 from w2v_cli.tokens.encoding import LINE_END, EncodedCorpus
 
@@ -26,7 +26,8 @@ def joined_text(corpus: EncodedCorpus, pairs: Collocations) -> Iterator[tuple[Ar
 
     previous, waiting = LINE_END, np.empty(0, np.int32)
     for start in range(0, len(corpus.ids), IDS_AT_A_TIME):
-        ids = np.concatenate([waiting, read_ids(corpus.ids_path, start, IDS_AT_A_TIME)])
+        following = read_into(np.empty(IDS_AT_A_TIME, np.int32), corpus.ids_path, start)
+        ids = np.concatenate([waiting, following])
         ranks = _ranks(ids, partners, partner_starts, order)
         # A chain of overlapping pairs at the end waits for its rest, which may hold a better pair.
         is_last = start + IDS_AT_A_TIME >= len(corpus.ids)

@@ -91,7 +91,7 @@ def _collocations(
         corpus = encode_files(inputs, Path(folder), compute.cores, encoding=settings.encoding)
         if not corpus.tokens:
             raise W2VError(f"{', '.join(map(str, inputs))} holds no words. Name a file that does.")
-        pairs = find_collocations(corpus, settings, Path(folder), compute.cores)
+        pairs = find_collocations(corpus, settings, compute.cores)
         if not len(pairs.scores):
             log.warning(
                 f"No pair of words scores above {settings.cutoff:g}. "

@@ -13,6 +13,7 @@ from numba import njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
+from w2v_cli.compiling import emit_prefetch
 from w2v_cli.training.kernels.memory import LANES
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -91,17 +92,6 @@ def _store(builder: Any, pointer: Any, index: Any, vector: Any) -> None:
         builder.store(register, at, align=4)
 
 
-def _prefetch(builder: Any, pointer: Any, index: Any, size: int = 1, writes: bool = False) -> None:
-    byte_pointer = ir.IntType(8).as_pointer()
-    kind = ir.FunctionType(ir.VoidType(), [byte_pointer, _INT, _INT, _INT])
-    fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-    start = builder.bitcast(builder.gep(pointer, [index]), byte_pointer)
-    for offset in range(0, size, 64):
-        builder.call(
-            fetch, [builder.gep(start, [_INT(offset)]), _INT(int(writes)), _INT(3), _INT(1)]
-        )
-
-
 def _strip_index(builder: Any, matrix: Any, row: Any, strip: Any) -> Any:
     strips_before = builder.add(builder.mul(row, row.type(matrix.strips)), strip)
     return builder.mul(strips_before, row.type(matrix.strip_length))
@@ -156,7 +146,7 @@ def prefetch_row(_: Any, matrix: Any, row: Any) -> Any:
 
     def emit(builder: Any, pointer: Any, row: Any) -> None:
         index = _strip_index(builder, matrix, row, row.type(0))
-        _prefetch(builder, pointer, index, 4 * matrix.strips * matrix.strip_length, writes=True)
+        emit_prefetch(builder, pointer, index, 4 * matrix.strips * matrix.strip_length, writes=True)
 
     return _returns(types.void, (matrix, types.int64), emit)
 
@@ -164,7 +154,7 @@ def prefetch_row(_: Any, matrix: Any, row: Any) -> Any:
 @_instruction
 def prefetch(_: Any, buffer: Any, index: Any) -> Any:
     """Start fetching an entry that is about to be read."""
-    return _returns(types.void, (buffer, types.int64), _prefetch)
+    return _returns(types.void, (buffer, types.int64), emit_prefetch)
 
 
 @_instruction
