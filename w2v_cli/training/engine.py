@@ -1,5 +1,6 @@
 """What trains a network: the CPU kernels, the exact softmax, a GPU or a cluster."""
 
+import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
@@ -9,6 +10,7 @@ from w2v_cli.arrays import Array
 from w2v_cli.training.network import Network
 from w2v_cli.training.plan import Plan
 from w2v_cli.training.sampling import alias_table, as_chances, keep_probabilities
+from w2v_cli.training.schedule import span_bounds
 
 # word2vec has 0.75. fastText's 0.5 measures as well or better, most of all on small corpora.
 NOISE_EXPONENT = 0.5
@@ -42,6 +44,8 @@ class Lesson:
 class Engine(ABC):
     spans_per_round: int | None = None
     """By default, a round is as many spans as take a fraction of a second."""
+    unit = " words"
+    """What spans are of, for the progress bar."""
 
     def __init__(self, lesson: Lesson, network: Network) -> None:
         self.lesson, self.network = lesson, network
@@ -49,6 +53,17 @@ class Engine(ABC):
     @abstractmethod
     def train(self, spans: Array) -> Array:
         """One row for each span, in float64: its summed loss and its number of predictions."""
+
+    def bounds(self) -> Array:
+        """Where an epoch's spans start, and the last one ends."""
+        return span_bounds(self.lesson.ids)
+
+    def untrained_loss(self) -> float:
+        """While all scores are zero. For the two softmaxes, a bound: that of the rarest word."""
+        plan, counts = self.lesson.plan, self.lesson.counts
+        if plan.loss == "negative":
+            return (1 + plan.negative) * math.log(2)
+        return math.log(2 * counts.sum() / counts[-1])
 
     def flush(self) -> None:  # noqa: B027
         """Bring `network` up to date, if the weights are trained elsewhere."""

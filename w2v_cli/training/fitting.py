@@ -12,6 +12,7 @@ from w2v_cli.training.backends import open_engine
 from w2v_cli.training.checkpoint import Checkpoint, Progress
 from w2v_cli.training.engine import Engine, Lesson
 from w2v_cli.training.fasttext import fresh_subword_network
+from w2v_cli.training.glove.engine import GloveEngine, fresh_glove_network
 from w2v_cli.training.loop import run_epochs
 from w2v_cli.training.network import Network
 from w2v_cli.training.plan import Plan
@@ -27,6 +28,7 @@ class _Fitter:
 
 _FITTERS = {
     "word2vec": _Fitter(lambda known, plan: Network.fresh(len(known.words), plan), open_engine),
+    "glove": _Fitter(fresh_glove_network, GloveEngine),
     "fasttext": _Fitter(fresh_subword_network, open_engine),
 }
 

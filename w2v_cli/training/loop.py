@@ -11,7 +11,7 @@ from w2v_cli.report import log
 from w2v_cli.report import progress as progress_bar
 from w2v_cli.training.checkpoint import Checkpoint, Progress
 from w2v_cli.training.engine import Engine, Lesson
-from w2v_cli.training.schedule import sample_spans, span_bounds, spans_of_epoch
+from w2v_cli.training.schedule import sample_spans, spans_of_epoch
 from w2v_cli.training.stopping import stop_requests
 
 _SECONDS_PER_ROUND = 0.3
@@ -22,17 +22,18 @@ _WORST_ROUND, _WORST_EPOCH = 10, 1.25
 
 def run_epochs(engine: Engine, progress: Progress, checkpoint: Checkpoint) -> None:
     lesson, plan = engine.lesson, engine.lesson.plan
-    bounds, losses = span_bounds(lesson.ids), progress.losses.setdefault(lesson.member, [])
-    sample, size = sample_spans(len(lesson.ids)), engine.spans_per_round or 1
-    baseline = _untrained_loss(lesson)
+    bounds, losses = engine.bounds(), progress.losses.setdefault(lesson.member, [])
+    length = int(bounds[-1])
+    sample, size = sample_spans(length), engine.spans_per_round or 1
+    baseline = engine.untrained_loss()
     if lesson.noise_weights is not None:
         baseline = max(baseline, _mean_loss(*engine.train(sample).sum(axis=0)))
-    bar = progress_bar(lesson.member, plan.epochs * len(lesson.ids), " words")
-    bar.update(len(losses) * len(lesson.ids))
+    bar = progress_bar(lesson.member, plan.epochs * length, engine.unit)
+    bar.update(len(losses) * length)
     with bar, stop_requests() as stop_requested:
         for epoch in range(len(losses), plan.epochs):
             spans = spans_of_epoch(bounds, plan, epoch)
-            bar.update(_tokens_in(spans[: progress.spans]))
+            bar.update(_length_of(spans[: progress.spans]))
             while len(batch := spans[progress.spans : progress.spans + size]):
                 start = time.perf_counter()
                 results = engine.train(batch)
@@ -43,7 +44,7 @@ def run_epochs(engine: Engine, progress: Progress, checkpoint: Checkpoint) -> No
                 running = np.vstack([[progress.loss, progress.predictions], results]).cumsum(0)
                 progress.loss, progress.predictions = running[-1].tolist()
                 progress.spans += len(batch)
-                bar.update(_tokens_in(batch))
+                bar.update(_length_of(batch))
                 if stop_requested():
                     engine.flush()
                     log.warning("\nStopped. %s", checkpoint.rescue(progress))
@@ -85,16 +86,9 @@ def _check_loss(loss: float, predictions: float, worst: float, lesson: Lesson) -
         )
 
 
-def _untrained_loss(lesson: Lesson) -> float:
-    """While all scores are zero. For the two softmaxes, a bound: that of the rarest word."""
-    if lesson.plan.loss == "negative":
-        return (1 + lesson.plan.negative) * math.log(2)
-    return math.log(2 * lesson.counts.sum() / lesson.counts[-1])
-
-
 def _resized(size: int, batch: Array, seconds: float) -> int:
     return max(1, min(4 * size, int(len(batch) * _SECONDS_PER_ROUND / max(seconds, 1e-6))))
 
 
-def _tokens_in(spans: Array) -> int:
+def _length_of(spans: Array) -> int:
     return int((spans["end"] - spans["start"]).sum())

@@ -47,6 +47,16 @@ def _ensemble_defaults(tokens: int) -> dict[str, Any]:
     return _word2vec_defaults(tokens) | {"epochs": epochs}
 
 
+def _glove_defaults(tokens: int) -> dict[str, Any]:
+    word2vec = _word2vec_defaults(tokens)
+    return {name: word2vec[name] for name in ("dim", "min_count", "lr", "seed")} | {
+        "window": 15,
+        "epochs": round(_by_size(tokens, {1e2: 100, 1e5: 30, 3e6: 15, 3e7: 10})),
+        # The values of Stanford's demo, on 17 million tokens, and of the paper, on billions.
+        "x_max": float(round(_by_size(tokens, {3e7: 10, 1e9: 100}))),
+    }
+
+
 def _fasttext_defaults(tokens: int) -> dict[str, Any]:
     # Most buckets stay empty, so that n-grams seldom collide. An export has to hold them all.
     buckets = _by_size(tokens, {1e2: 1e4, 1e4: 1e5, 1e6: 1e6, 1e7: 2e6})
@@ -62,6 +72,7 @@ METHODS = {
     "skipgram": WORD2VEC,
     "cbow": WORD2VEC,
     "ensemble": replace(WORD2VEC, defaults=_ensemble_defaults),
+    "glove": Method("glove", _glove_defaults),
     "fasttext": Method("fasttext", _fasttext_defaults),
 }
 """By the value of --model."""

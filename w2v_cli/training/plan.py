@@ -26,6 +26,7 @@ class Plan:
     min_count: int
     epochs: int
     lr: float
+    x_max: float = 0
     min_n: int | None = None
     max_n: int | None = None
     buckets: int = 0

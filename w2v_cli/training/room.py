@@ -7,8 +7,10 @@ from pathlib import Path
 
 import psutil
 
+from w2v_cli.arrays import Array
 from w2v_cli.errors import W2VError
 from w2v_cli.report import human_bytes
+from w2v_cli.training.glove.cells import expected_disk_bytes
 from w2v_cli.training.gpu.requirements import check_gpu_memory
 from w2v_cli.training.kernels.memory import padded_width
 from w2v_cli.training.plan import Plan
@@ -21,7 +23,8 @@ _BYTES_PER_RUN = 100_000_000
 _NGRAMS_PER_WORD = 7  # Different ones, in English. Chinese has one.
 
 
-def check_room(words: int, plan: Plan, scratch: Path) -> None:
+def check_room(counts: Array, plan: Plan, scratch: Path) -> None:
+    words = len(counts)
     members = len(plan.members)
     ngrams = min(plan.buckets, _NGRAMS_PER_WORD * words)
     # fastText's buckets and word vectors are copied out of the network at the end.
@@ -39,6 +42,14 @@ def check_room(words: int, plan: Plan, scratch: Path) -> None:
             raise W2VError(
                 f"{words:,} words at --dim {plan.dim} need {human_bytes(needed)} more {what}, and "
                 f"{human_bytes(free)} is free. Raise --min-count or lower --dim."
+            )
+    if plan.model == "glove":
+        needed = expected_disk_bytes(counts, plan.window)
+        if needed > (free := shutil.disk_usage(scratch).free):
+            raise W2VError(
+                f"GloVe's pair counts need about {human_bytes(needed)} of disk space in "
+                f"{scratch.parent}, and {human_bytes(free)} is free. Lower --window, raise "
+                "--min-count, or put the model on a larger disk with -o."
             )
     if plan.device == "cuda":
         check_gpu_memory(words, plan.dim)

@@ -8,7 +8,7 @@ from w2v_cli.errors import W2VError
 from w2v_cli.finishing.settings import FinishSettings
 from w2v_cli.settings import option
 
-ModelName = Literal["skipgram", "cbow", "ensemble", "fasttext"]
+ModelName = Literal["skipgram", "cbow", "ensemble", "glove", "fasttext"]
 Loss = Literal["negative", "softmax", "hierarchical"]
 Device = Literal["cpu", "cuda"]
 
@@ -39,6 +39,12 @@ class TrainSettings(FinishSettings):
     min_count: int | None = option(None, f"Leave out words rarer than this. {_BY_SIZE}", least=1)
     epochs: int | None = option(None, f"Passes over the text. {_BY_SIZE}", least=1, most=1_000_000)
     lr: float | None = option(None, "The first learning rate. Default: 0.05.", above=0, most=1e6)
+    x_max: float | None = option(
+        None,
+        f"The count at which a pair has its full weight in GloVe. {_BY_SIZE}",
+        least=1,
+        most=1e6,
+    )
     min_n: int | None = option(
         None, f"fastText's shortest n-gram. {_BY_SCRIPT}", least=1, most=_LONGEST_NGRAM
     )

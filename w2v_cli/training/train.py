@@ -180,7 +180,7 @@ class Trainer:
         if settings.replicates:
             check_enough_to_halve(corpus)
         words = len(corpus.vocabulary.words)
-        check_room(words, plan, scratch)
+        check_room(corpus.vocabulary.counts, plan, scratch)
         log.info(
             "train: %s tokens; %s words, which are %.1f%% of the text.\ntrain: %s",
             *(f"{tokens:,}", f"{words:,}", 100 * corpus.counts.sum() / tokens, plan.describe()),

@@ -246,7 +246,7 @@ def _model_of(arrays: dict[str, Array], recipe: Recipe) -> ModelFile:
             arrays.get(f"{name}.vectors"),
             arrays[f"{name}.norms"] if f"{name}.vectors" in arrays else None,
         )
-        for name in ("skipgram", "cbow", "fasttext")
+        for name in ("skipgram", "cbow", "glove", "fasttext")
         if f"{name}.input" in arrays
     }
     rare = features = ngrams = None

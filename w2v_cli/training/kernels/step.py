@@ -108,7 +108,7 @@ def _set_moves(batch: Batch, targets: int) -> Any:
         keep_rolled()
         score, weight = sum_each(batch.partial_scores, target * LANES), load(batch.weights, target)
         size, margin = _absolute(score), weight * score
-        odds = _exp(size)
+        odds = exp(size)
         doubt = 1 / (1 + odds)
         error = where_less(margin, 0, 1 - doubt, doubt)
         store(batch.moves, target, weight * error)
@@ -162,7 +162,7 @@ def _absolute(x: Any) -> Any:
 
 
 @inlined
-def _exp(x: Any) -> Any:
+def exp(x: Any) -> Any:
     """For x ≥ 0, as exp(x/16)^16 by Taylor's series. Past 16 the sigmoid is flat anyway."""
     x = where_less(x, 16, x, 16) * (1 / 16)
     power = 1 + x * (1 + x * (1 / 2 + x * (1 / 6 + x * (1 / 24 + x * (1 / 120)))))
