@@ -12,7 +12,7 @@ import numpy as np
 
 import w2v_cli as w2v
 from benchmarks.timing import W2V, alternate, seconds_for
-from benchmarks.train import SETTINGS, as_options, describe
+from benchmarks.train import SETTINGS, as_options, print_plain_and_finished
 from w2v_cli.vectors.model_file import Member, write_model
 
 # The rate and the buckets are the original's defaults. The lengths are ours for Chinese.
@@ -54,11 +54,7 @@ def print_scores(ours: Path, original: Path, tests: list[Path], scratch: Path) -
     weights = {"fasttext": Member(theirs.vectors, outputs)}
     recipe = w2v.load(ours).recipe
     write_model(scratch / "original.w2v", replace(theirs, members=weights, recipe=recipe))
-    for name, path in {"w2v": ours, "fastText": scratch / "original.w2v"}.items():
-        for plain in (True, False):
-            model = w2v.finish(path, scratch / f"{name}-{plain}.w2v", plain=plain)
-            scores = "; ".join(map(describe, w2v.evaluate(model, tests)))
-            print(f"{name:10}{'plain' if plain else 'finished':10}{scores}")
+    print_plain_and_finished({"w2v": ours, "fastText": scratch / "original.w2v"}, tests, scratch)
 
 
 def main() -> None:

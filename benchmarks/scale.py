@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -20,17 +21,20 @@ from benchmarks.timing import W2V
 STAGES = ["extract"], ["segment"], ["train", "--epochs=2", "--sample=7e-5", "--min-count=5"]
 
 
-def write_dump(text: Path, copies: int, dump: Path) -> None:
+def varied_copies(text: str, copies: int) -> Iterator[bytes]:
     """Each copy swaps one Han character in twenty for another, which makes new words."""
-    pages = b"".join(pages_of_text(text)).decode()
-    codes = np.frombuffer(pages.encode("utf-32-le"), "<u4")
+    codes = np.frombuffer(text.encode("utf-32-le"), "<u4")
     swapped = np.arange(0x4E00, 0x9F00, 20)
+    for copy in range(copies):
+        table = np.arange(0x110000, dtype="<u4")
+        table[swapped] = np.roll(swapped, copy)
+        yield table[codes].tobytes().decode("utf-32-le").encode()
+
+
+def write_dump(text: Path, copies: int, dump: Path) -> None:
     with dump.open("wb") as stream:
         stream.write(HEADER.format("zh").encode())
-        for copy in range(copies):
-            table = np.arange(0x110000, dtype="<u4")
-            table[swapped] = np.roll(swapped, copy)
-            stream.write(table[codes].tobytes().decode("utf-32-le").encode())
+        stream.writelines(varied_copies(b"".join(pages_of_text(text)).decode(), copies))
         stream.write(b"</mediawiki>\n")
 
 

@@ -65,6 +65,14 @@ def print_scores(paths: list[Path], tests: list[Path]) -> None:
         print(f"{path.name:10}", "; ".join(map(describe, w2v.evaluate(model, tests))))
 
 
+def print_plain_and_finished(models: dict[str, Path], tests: list[Path], scratch: Path) -> None:
+    for name, path in models.items():
+        for plain in (True, False):
+            model = w2v.finish(path, scratch / f"{name}-{plain}.w2v", plain=plain)
+            scores = "; ".join(map(describe, w2v.evaluate(model, tests)))
+            print(f"{name:10}{'plain' if plain else 'finished':10}{scores}")
+
+
 def describe(score: Score) -> str:
     if score.add is not None:
         return f"{score.name} {score.add:.1%}"
