@@ -19,7 +19,9 @@ _LONGEST_NGRAM = 20
 
 @dataclass(frozen=True, kw_only=True)
 class TrainSettings(FinishSettings):
-    model: ModelName | None = option(None, "ensemble, the default, trains both skipgram and cbow.")
+    model: ModelName | None = option(
+        None, "The method. ensemble, the default, trains both skipgram and cbow."
+    )
     loss: Loss | None = option(None, "softmax is exact, and for small corpora. Default: negative.")
     dim: int | None = option(
         None,
@@ -28,7 +30,10 @@ class TrainSettings(FinishSettings):
         most=10_000,
     )
     window: int | None = option(
-        None, "How far the context reaches on each side. Default: 5.", least=1, most=1000
+        None,
+        "How far the context reaches on each side. Default: 5, and 15 for glove.",
+        least=1,
+        most=1000,
     )
     negative: int | None = option(
         None, "Noise words for each true one. Default: 10.", least=1, most=1000
