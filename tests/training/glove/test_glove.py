@@ -109,10 +109,11 @@ def test_a_disk_too_small_for_the_pairs_is_refused_before_counting(w2v, monkeypa
     assert outcome.code == 1 and "Lower --window" in outcome.err
 
 
-def test_a_corpus_without_pairs_is_refused_and_one_pair_is_enough(w2v):
-    Path("topics.txt").write_text("a\nb\nc\n")
-    assert "No two words" in w2v(*GLOVE).err and not MODEL.exists()
-    Path("topics.txt").write_text("a b\nc\n")
+def test_a_corpus_with_nothing_to_fit_is_refused_and_one_pair_is_enough(w2v):
+    for text in ("a\nb\nc\n", "a b\nc\n"):
+        Path("topics.txt").write_text(text)
+        assert "together twice" in w2v(*GLOVE).err and not list(MODEL.parent.iterdir())
+    Path("topics.txt").write_text("a b\nb a\nc\n")
     assert w2v(*GLOVE).code == 0 and len(load(MODEL)) == 3
 
 

@@ -61,11 +61,12 @@ class GloveEngine(Engine):
         with ExitStack() as stack:
             folder = stack.enter_context(TemporaryDirectory(dir=corpus.ids_path.parent))
             self._cells = write_cells(corpus, lesson.plan, Path(folder, "cells"), compute.cores)
-            if not (pairs := self._cells.bounds[-1]):
+            if not self._cells.largest_log:  # Untrained vectors fit counts of 1 already.
                 raise W2VError(
-                    "No two words stand together on a line, once rare words are left out. "
+                    "No two words stand together twice on a line, once rare words are left out. "
                     "Give whole sentences of space-separated words, or try --min-count 1."
                 )
+            pairs = self._cells.bounds[-1]
             size = human_bytes(pairs * CELL.itemsize)
             log.info(f"glove: {pairs:,} different pairs of words, in {size} on the disk.")
             self._pool = stack.enter_context(ThreadPoolExecutor(len(self._batches)))
