@@ -1,6 +1,7 @@
 import csv
 import io
 import math
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ import w2v_cli
 from tests.vectors.helpers import model_of, refused, saved, school
 from w2v_cli.analysis import placing
 from w2v_cli.analysis.placing import permutation_test
+from w2v_cli.recipe import Recipe
 
 VECTORS = {
     **{
@@ -52,6 +54,23 @@ def test_random_permutations_agree_with_all_of_them(monkeypatch, size):
     assert exact[1:] == (math.comb(16, size), True) and (tried, is_exact) == (500, False)
     assert p_value == pytest.approx(exact[0], abs=0.07)
     assert 0 < permutation_test(np.arange(16.0)[::-1], size)[0] < 0.01
+
+
+@pytest.mark.parametrize("precision", [None, "int8"])
+def test_the_mark_of_frequency_moves_nothing_on_an_axis(jobs, precision):
+    def measured(model):
+        placed, ends = w2v_cli.axis(model, POLES, groups=GROUPS), w2v_cli.axis(model, POLES)
+        scores = w2v_cli.score(model, ["pilot cook", "nurse"], axis=POLES)["axis"]
+        return [placed.weat.effect_size, *(row.score for row in ends.words), *scores]
+
+    vectors = np.column_stack([jobs.vectors, jobs.counts / 50]).astype(np.float32)
+    recipe = Recipe("train", counts={"frequency_mark": True, "tokens": 1000})
+    marked = saved(replace(jobs.file, vectors=vectors, recipe=recipe), Path("marked.w2v"))
+    if precision:
+        w2v_cli.export_vectors(marked, "small.w2v", quantize=precision)
+        marked = w2v_cli.load("small.w2v")
+    assert marked.similarity("he", "she") > jobs.similarity("he", "she") + 0.05
+    assert measured(marked) == pytest.approx(measured(jobs), abs=0.02 if precision else 1e-5)
 
 
 def test_ties_count_against_the_finding():

@@ -103,15 +103,16 @@ def axis(
 
 
 def _scores(model: Model, line: Axis, words: list[str]) -> Scores:
-    return (unit(model[words]) @ line.direction(model)).astype(np.float64).clip(-1, 1)
+    meanings = model.meanings
+    return (unit(meanings[words]) @ line.direction(meanings)).astype(np.float64).clip(-1, 1)
 
 
 def _extremes(model: Model, line: Axis, topn: int, min_count: int | None) -> list[str]:
     check_positive("--topn", topn)
-    direction, own = line.direction(model), line.positive + line.negative
+    direction, own = line.direction(model.meanings), line.positive + line.negative
     words = []
     for end in [direction, -direction] if line.negative else [direction]:
-        nearest = model.most_similar(end, topn=topn + len(own), min_count=min_count)
+        nearest = model.meanings.most_similar(end, topn=topn + len(own), min_count=min_count)
         words += [word for word, _ in nearest if word not in own][:topn]
     if not words:
         raise W2VError("No word is left beside the poles' own. Lower --min-count, or name words.")

@@ -89,9 +89,9 @@ class _Scorer:
         self.bagger, self._weighting = bagger, settings.weighting
         self._measure: Callable[[Bags], Array] | None = None
         if axis and axis.negative:
-            self._measure = _Leaning(model, axis, not settings.no_negation)
+            self._measure = _Leaning(model.meanings, axis, not settings.no_negation)
         elif axis:
-            self._measure = _Likeness(model, axis.positive)
+            self._measure = _Likeness(model.meanings, axis.positive)
         self._rows = self._empty = 0
         entries = len(bagger.matcher.entries) if bagger.matcher else 0
         self._document_counts = np.zeros(entries, np.int64)

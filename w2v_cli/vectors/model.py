@@ -324,6 +324,20 @@ class Model:
         return float(np.clip(unit(self.entry(a).vector) @ unit(self.entry(b).vector), -1, 1))
 
     @cached_property
+    def meanings(self) -> "Model":
+        """The vectors without their mark of frequency, which would pass for a bias on an axis.
+
+        It is for measuring with words that this model has found, and spells none of its own.
+        """
+        file, width = self.file, self.file.meaning_dim
+        if width == self.dim:
+            return self
+        # From the stored lengths, which then still check the rows.
+        norms = np.sqrt(self.matrix.norms**2 - file.vectors[:, width].astype(np.float32) ** 2)
+        bare = ModelFile(file.words, file.vectors[:, :width], Recipe("meanings"), file.counts)
+        return Model(replace(bare, scales=file.scales, norms=norms), self.path)
+
+    @cached_property
     def replicates(self) -> list["Model"]:
         """With --replicates, the same words as trained on random halves of the documents."""
         stored, file = self.file.replicates, self.file

@@ -90,6 +90,12 @@ class ModelFile:
     """Raises `damaged` unless every array, as it was read, matches its stored checksum."""
 
     @property
+    def meaning_dim(self) -> int:
+        """How many of a vector's numbers come before the mark of frequency, if it has one."""
+        trained = self.recipe.find("train")
+        return int(self.vectors.shape[1]) - bool(trained and trained.counts.get("frequency_mark"))
+
+    @property
     def composes_unknown_words(self) -> bool:
         return bool(self.features or self.ngrams)
 
