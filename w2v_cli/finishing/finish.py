@@ -26,8 +26,8 @@ from w2v_cli.vectors.model_file import Member, ModelFile
 WHITENING = 0.2
 # With little text to a dimension, the strongest directions are the meaning, and must stay strong.
 _TOKENS_PER_DIMENSION_TO_WHITEN = 300, 5000
-# A teacher reads a word's spelling too, and better.
-_PULL_BESIDE_TEACHER = 0.4
+# For a small corpus and a large one. A teacher reads spelling too, and outweighs a small corpus.
+_PULLS_BESIDE_TEACHER = 0.4, 1
 # Cut to 100 numbers, half of what a teacher adds is lost; 300 add nothing to 200.
 _DIMENSIONS_WITH_TEACHER = 200
 # The last number, beside a unit vector, for a word never seen and for a very frequent one.
@@ -116,7 +116,8 @@ class _Steps:
                 f"These weights give at most --dim {most}. Ask for less, or train with --dim {dim}."
             )
         if self.spellings:
-            self.spellings.blend_into(vectors, 1 if teachers is None else _PULL_BESIDE_TEACHER)
+            pull = 1 if teachers is None else self.frequencies.by_size(*_PULLS_BESIDE_TEACHER)
+            self.spellings.blend_into(vectors, pull)
         rows: Rows = vectors.__getitem__
         if teachers is not None:
             rows = taught(vectors, teachers, self.frequencies, self.scratch / "teacher")

@@ -25,6 +25,10 @@ class Frequencies:
         """From 0 for a word never seen to 1 for a very frequent one, and a half at this count."""
         return np.asarray(self.counts / (self.counts + half_at), np.float32)
 
+    def by_size(self, small: float, large: float) -> float:
+        """`small` up to a million tokens, `large` from 30 million, and on a log scale between."""
+        return float(np.interp(np.log(self.tokens), np.log([1e6, 3e7]), (small, large)))
+
     @cached_property
     def reliability(self) -> Array:
         """A word's weight in any mean. The rare tail, which --min-count cuts, has little say."""

@@ -3,7 +3,7 @@
 Let x be a word's unit vector from the corpus and t the teacher's. A linear map, fitted on all the
 other words, predicts t from x; call its unit prediction p. The taught vector is
 
-    [ x,  weight · unit(trust · t + (1 - trust) · p) ]
+    [ x,  weight · trust · t + 0.4 · (1 - trust) · p ]
 
 So a word that the teacher misreads or lacks takes the place in the teacher's space that its use in
 the corpus suggests: 蒙牛 stands among dairies, and not among Mongolian cattle.
@@ -20,13 +20,15 @@ from w2v_cli.report import log
 from w2v_cli.vectors.matrix import unit
 
 _WHITENING = 0.25
-# The cosine of t and p, from no trust to all of it. Ordinary words measure 0.3 to 0.6.
-_AGREEMENT_TO_TRUST = 0.0, 0.25
+# The teacher's weight beside a small corpus and beside a large one.
+_WEIGHTS = 1.7, 0.8
+# From no trust to all of it: the cosine of t and p, as a share of its mean, which is about 0.3.
+_AGREEMENT_TO_TRUST = 0.45, 1.0
+_LEAST_MEAN_AGREEMENT = 0.05
 # A word seen less often than this is too poorly known to contradict the teacher.
 _COUNT_TO_DOUBT = 10
-# The teacher's weight, by the corpus's tokens. A trusted rare word gains up to half as much again.
-_WEIGHTS = {1e6: 1.0, 3e7: 0.62}
-_GAIN_IF_RARE, _RARE_COUNT = 0.5, 50
+# A prediction is less sure than a reading, and so has a lower weight.
+_PREDICTED = 0.4
 _RIDGE = 1.0
 
 
@@ -39,9 +41,9 @@ def taught(own: Array, teachers: Array, frequencies: Frequencies, scratch: Path)
     given = whitened(lambda block: teachers[block].astype("f4"), weights, _WHITENING, scratch)
     predicted = _predictor(own, given, weights)
     agreement = np.concatenate([np.vecdot(predicted(b), given[b]) for b in spans(len(own))])
-    trust = known * word_trust(agreement, frequencies)
-    usual = np.interp(np.log(frequencies.tokens), np.log(list(_WEIGHTS)), list(_WEIGHTS.values()))
-    weight = float(usual) * (1 + _GAIN_IF_RARE * trust * (1 - frequencies.rising(_RARE_COUNT)))
+    usual = max(np.average(agreement, weights=weights), _LEAST_MEAN_AGREEMENT)
+    trust = known * _trust(agreement / usual, frequencies)
+    weight = frequencies.by_size(*_WEIGHTS)
     log.info(
         "finish: the teacher knows %.0f%% of the words, and is trusted on %.0f%%.",
         *(100 * known.mean(), 100 * np.mean(trust > 0.5)),
@@ -49,13 +51,13 @@ def taught(own: Array, teachers: Array, frequencies: Frequencies, scratch: Path)
 
     def rows(block: slice) -> Array:
         share = trust[block, None]
-        blend = unit(share * given[block] + (1 - share) * predicted(block))
-        return unit(np.hstack([own[block], weight[block, None] * blend]))
+        blend = weight * share * given[block] + _PREDICTED * (1 - share) * predicted(block)
+        return unit(np.hstack([own[block], blend]))
 
     return rows
 
 
-def word_trust(agreement: Array, frequencies: Frequencies) -> Array:
+def _trust(agreement: Array, frequencies: Frequencies) -> Array:
     """From 0 to 1: low for the corpus's key words, and where a well-known word disagrees."""
     doubt = np.interp(agreement, _AGREEMENT_TO_TRUST, (1, 0)) * frequencies.rising(_COUNT_TO_DOUBT)
     return np.asarray((1 - doubt) * (1 - frequencies.keyness), np.float32)
