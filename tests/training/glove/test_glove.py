@@ -48,6 +48,13 @@ def test_planted_topics_are_learnt(w2v, options):
     assert sorted(path.name for path in MODEL.parent.iterdir()) == [MODEL.name, "notes"]
 
 
+@pytest.mark.parametrize("lr", [0.05, 50])
+def test_pairs_that_all_share_a_word_do_not_diverge(w2v, lr):
+    Path("topics.txt").write_text("".join(f"label w{number}\n" for number in range(300)) * 30)
+    losses = w2v(*GLOVE, "--lr", lr, "--plain", "--json").json["counts"]["losses"]["glove"]
+    assert losses[-1] < 1e-3
+
+
 def test_plain_vectors_are_word_plus_context_as_stanfords_are():
     model = w2v_cli.train("topics.txt", "plain.w2v", model="glove", x_max=5, epochs=3, plain=True)
     weights = model.file.members["glove"]

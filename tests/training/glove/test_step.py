@@ -33,7 +33,8 @@ def oracle_train(weights, cells, rate):
         for i, j, log_count in batch:
             error, weight = terms(weights, (i, j, log_count))
             squares = words[i] @ words[i] + contexts[j] @ contexts[j] + 2
-            moves.append(rate * weight * error / (1 + rate * weight * squares))
+            sharing = sum(other[0] == i or other[1] == j for other in batch)
+            moves.append(rate * weight * error / (1 + rate * weight * sharing * squares))
         for (i, j, _), move in zip(batch, moves, strict=True):
             words[i], contexts[j] = words[i] - move * contexts[j], contexts[j] - move * words[i]
             word_biases[i] -= move

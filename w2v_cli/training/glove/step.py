@@ -9,11 +9,14 @@ For a word i and a context j whose pair count is X:
 The gradient by word_i is weight · error · context_j, by context_j the same with word_i, and by
 each bias weight · error. Each moves against its gradient, at
 
-    rate / (1 + rate · weight · (|word_i|² + |context_j|² + 2))
+    rate / (1 + rate · weight · n · (|word_i|² + |context_j|² + 2))
 
-which is the rate for small steps, and never takes the error past zero (an implicit step, Toulis
-and Airoldi 2017). It stands in for the paper's AdaGrad, whose sums would double the memory that
-each step has to fetch. Threads update the rows without locks.
+which is the rate for small steps, and does not take the error past zero (an implicit step, Toulis
+and Airoldi 2017). The cells of a batch are scored before any row moves, so the n of them that
+share a row with this cell, itself included, must share its room too. This damping stands in for
+the paper's AdaGrad, whose sums would double the memory that each step has to fetch.
+
+Threads update the rows without locks.
 """
 
 from typing import Any, NamedTuple
@@ -35,6 +38,7 @@ from w2v_cli.training.kernels.simd import (
     strips,
     sum_each,
     total,
+    where_equal,
     where_less,
 )
 from w2v_cli.training.kernels.step import exp
@@ -54,6 +58,8 @@ class Side(NamedTuple):
 class Batch(NamedTuple):
     """One thread's scratch space, with a number or a vector for each of `LANES` cells."""
 
+    words: Buffer
+    partners: Buffer
     partial_scores: Buffer
     partial_squares: Buffer
     biases: Buffer
@@ -63,7 +69,8 @@ class Batch(NamedTuple):
 
     @staticmethod
     def empty() -> "Batch":
-        return Batch(*(Buffer(aligned_zeros(LANES * LANES, float32)) for _ in Batch._fields))
+        kinds = [int32] * 2 + [float32] * 6
+        return Batch(*(Buffer(aligned_zeros(LANES * LANES, kind)) for kind in kinds))
 
 
 @compiled(nogil=True, error_model="numpy")
@@ -87,7 +94,7 @@ def train_cells(
             prefetch_row(words.vectors, cells[at + 3 * LOOKAHEAD])
             _score(batch, lane, words, cells[at], partners, cells[at + 1])
             batch.log_counts[lane] = int32(cells[at + 2]).view(float32)
-        loss += _set_moves(batch, float32(log_x_max), float32(rate))
+        loss += _set_moves(batch, size, float32(log_x_max), float32(rate))
         for lane in range(size):
             keep_rolled()
             at = 3 * (first + lane)
@@ -105,20 +112,31 @@ def _score(batch: Batch, lane: int, words: Side, i: int, partners: Side, j: int)
         squares = squares + partial_dot(word, word) + partial_dot(partner, partner)
     store(batch.partial_scores, lane * LANES, score)
     store(batch.partial_squares, lane * LANES, squares)
+    batch.words[lane], batch.partners[lane] = i, j
     batch.biases[lane] = words.biases[i] + partners.biases[j]
     # Each cell is visited again with the sides swapped, which on the diagonal is the same cell.
     batch.shares[lane] = 0.5 if i == j else 1
 
 
 @inlined
-def _set_moves(batch: Batch, log_x_max: Any, rate: Any) -> Any:
+def _set_moves(batch: Batch, size: int, log_x_max: Any, rate: Any) -> Any:
     log_count = load(batch.log_counts, 0)
     error = sum_each(batch.partial_scores, 0) + load(batch.biases, 0) - log_count
     shortfall = where_less(log_count, log_x_max, log_x_max - log_count, 0)
     weight = load(batch.shares, 0) / exp(WEIGHT_EXPONENT * shortfall)
-    damping = 1 + rate * weight * (sum_each(batch.partial_squares, 0) + 2)
+    damping = 1 + rate * weight * _sharing(batch, size) * (sum_each(batch.partial_squares, 0) + 2)
     store(batch.moves, 0, rate * weight * error / damping)
     return total(weight * error * error) / 2
+
+
+@inlined
+def _sharing(batch: Batch, size: int) -> Any:
+    """For each cell, how many of the batch have its word or its partner."""
+    words, partners, sharing = load(batch.words, 0), load(batch.partners, 0), spread(0)
+    for lane in range(size):
+        same_partner = where_equal(partners, batch.partners[lane], 1, 0)
+        sharing = sharing + where_equal(words, batch.words[lane], 1, same_partner)
+    return sharing
 
 
 @inlined

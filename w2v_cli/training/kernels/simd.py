@@ -251,7 +251,7 @@ def where_equal(_: Any, ids: Any, id_: Any, then: Any, otherwise: Any) -> Any:
         ids, id_, *choices = (_registers(builder, value)[0] for value in values)
         return [builder.select(builder.icmp_signed("==", ids, id_), *choices)]
 
-    return _returns(_FLOATS, (ids, ids.dtype, then, otherwise), emit)
+    return _returns(_FLOATS, (ids, ids.dtype, *_operands(then, otherwise)), emit)
 
 
 @_instruction
