@@ -59,6 +59,12 @@ def test_rare_words_stay_out_unless_asked_for():
     assert len(compare(small, small, topn=SIZE)) == 30
 
 
+def test_among_many_models_the_one_that_differs_is_named():
+    usual, moved = two_periods()
+    [change] = compare(*[usual] * 4, moved, *[usual] * 3, word="词30")
+    assert (len(change.sides), 4 in change.between) == (8, True)
+
+
 def test_what_cannot_be_compared(w2v):
     random_model(9, 2, "a.w2v")
     model_of(["x"], [[1, 2]], "b.w2v")

@@ -34,7 +34,7 @@ def test_a_file_or_a_row_is_one_document_however_it_is_read(monkeypatch, batch_b
 
 
 def test_a_columns_values_are_the_same_however_they_were_saved():
-    values = "2023", "2023.0", '" 2023 "', "null", '"café"', '"cafe\\u0301"'
+    values = "2023", '"2023.0"', '" 2023 "', "null", '"café"', '"cafe\\u0301"'
     write("in.jsonl", "".join(f'{{"text": "Rivers flow far.", "k": {v}}}\n' for v in values))
     index = index_of("in.jsonl", by="K")
     assert (index.names, list(index.groups)) == (["2023", "", "café"], [0, 0, 0, 1, 2, 2])

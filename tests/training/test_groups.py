@@ -10,10 +10,10 @@ import pytest
 import w2v_cli
 from tests.training.corpora import topic_purity, write_topics
 from tests.vectors.helpers import random_model, refused
-from w2v_cli.training.groups import GroupTrainer
+from w2v_cli.training.groups import GroupTrainer, _turned
 from w2v_cli.vectors.groups import file_names
 from w2v_cli.vectors.matrix import unit
-from w2v_cli.vectors.model import load
+from w2v_cli.vectors.model import Model, load
 
 QUICK = "--lang", "en", "--epochs", 5, "--workers", 1
 GROUPS = Path("w2v-data/groups")
@@ -73,6 +73,24 @@ def test_folders_in_an_archive_with_phrases_and_replicates():
         assert (len(group.replicates), len(shuffled), group.recipe.counts["documents"]) == (5, 2, 3)
         assert shuffled.sum(axis=1) == pytest.approx(group.counts.sum(), rel=0.01)
         assert (shuffled != group.counts).any()
+
+
+def test_a_teacher_serves_groups_and_their_replicates(w2v):
+    table = write_table({"a": 200, "b": 200})
+    w2v("train", "topics.txt", "--epochs", 5, "-o", "teacher.w2v")
+    w2v("run", *table, "--by", "year", "--replicates", 2, "--teacher", "teacher.w2v")
+    assert min(map(topic_purity, load(GROUPS / "b.w2v").replicates)) > 0.9
+
+
+@pytest.mark.parametrize("method", ["skipgram", "fasttext"])
+def test_composed_vectors_are_turned_with_the_words(method):
+    lines = Path(write_topics()).read_text().translate(str.maketrans("0123tw", "甲乙丙丁天地"))
+    model = w2v_cli.train(map(str.split, lines.splitlines()), model=method, epochs=3)
+    turned = Model(_turned(model.file, model.vectors[:, ::-1]), model.path)
+    assert turned["天甲地甲"] == pytest.approx(model["天甲地甲"][::-1], abs=0.05)
+    assert turned.similarity("甲乙", "天甲地甲") == pytest.approx(
+        model.similarity("甲乙", "天甲地甲"), abs=1e-4
+    )
 
 
 def test_a_group_is_fit_to_share(w2v):

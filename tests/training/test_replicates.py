@@ -10,7 +10,7 @@ from tests.vectors.helpers import model_of, refused, saved
 from w2v_cli.training import replicates
 from w2v_cli.training.methods import METHODS
 from w2v_cli.vectors.model import load
-from w2v_cli.vectors.model_file import Replicates, row_norms
+from w2v_cli.vectors.model_file import Features, Replicates, row_norms
 
 QUICK = "--epochs", 5, "--workers", 1
 MODEL = Path("w2v-data/model.w2v")
@@ -88,9 +88,14 @@ def test_a_finding_that_rests_on_one_document_is_uncertain():
     assert lone.high - lone.low > 0.5 > common.high - common.low
 
 
-def test_a_composed_word_has_no_interval(w2v, model):
-    assert "interval" not in w2v("similarity", "t0w0", "w", "--json").out
-    assert model.interval(lambda each: each.similarity("t0w0", "nowhere")) is None
+def test_a_composed_word_has_no_interval_and_an_unknown_one_is_an_error(w2v):
+    features = Features("学\n堂\n".encode(), np.ones((2, 2), np.float32))
+    file = with_cosines(0.6, 0.4, 0.5).file
+    saved(replace(file, words=b"apple\nb\nc\n", features=features), "new.w2v").path.replace(MODEL)
+    answer = w2v("similarity", "apple", "学堂", "--json").json
+    assert answer["composed"] == ["学堂"] and "interval" not in answer
+    with pytest.raises(w2v_cli.UnknownWord):
+        load(MODEL).similarity_interval("apple", "麒麟")
 
 
 @pytest.mark.parametrize("options", [*(["--model", name] for name in METHODS), ["--plain"]])

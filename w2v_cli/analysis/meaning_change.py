@@ -104,7 +104,10 @@ def _against_noise(movements: Array, noise: Array) -> tuple[Array, float]:
     luck = max(np.mean(differences**2), _LEAST_LUCK)
     usual = max(complete.mean(axis=0).var() - luck / len(noise), 0)
     weights = usual / (pairs * usual + luck)  # w/k, which holds for k = 0 too.
-    scores = (movements - weights * np.nansum(noise, axis=0)) / np.sqrt(luck * (1 + weights))
+    sums, divisors = np.nansum(noise, axis=0), np.maximum(pairs, 1)
+    # A few words are far more restless than u allows for, so m is lowered by one error at most.
+    estimates = np.maximum(weights * sums, sums / divisors - np.sqrt(luck / divisors))
+    scores = (movements - estimates) / np.sqrt(luck * (1 + weights))
     excess_kurtosis = np.mean(differences**4) / luck**2 - 3
     return scores, float(np.clip(4 + 6 / max(excess_kurtosis, 0.01), *_FREEDOM))
 

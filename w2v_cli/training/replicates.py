@@ -82,8 +82,9 @@ class Retrainer:
     ) -> Replicates:
         """Of the model that has these `vectors` for the words with these `ids`, from `units`."""
         halves = np.empty((count, *vectors.shape), np.int8)
+        pool = f"{len(units):,} documents or passages"
         for number, half in enumerate(halves, 1):
-            log.info(f"train: replicate {number}/{count}, on half of {len(units):,} documents.")
+            log.info(f"train: replicate {number}/{count}, on half of {pool}.")
             # A word that a half lacks could have gone anywhere.
             half[:] = generator.integers(-127, 128, half.shape, np.int8)
             with self.trained(random_half(units, generator), generator, ids) as (model, own_ids):
@@ -98,11 +99,7 @@ class Retrainer:
         stored = np.zeros((len(selections), *vectors.shape), np.int8)
         counts = np.zeros((len(selections), len(ids)), np.int64)
         for number, selection in enumerate(selections):
-            log.info(
-                "train: shuffle %d/%d, on as much text drawn from all groups.",
-                number + 1,
-                len(selections),
-            )
+            log.info(f"train: shuffle {number + 1}/{len(selections)}, on text from all groups.")
             with self.trained(selection, generator) as (model, own_ids):
                 rows, own_rows = self._store(stored[number], model, own_ids, vectors, ids)
                 counts[number, rows] = np.asarray(model.counts)[own_rows]

@@ -37,11 +37,12 @@ class Interval(NamedTuple):
 def interval_of(model: "Model", measure: Callable[["Model"], Any]) -> Interval | None:
     if not model.replicates:
         return None
-    try:
-        with logging_only(logging.ERROR):
-            value, *again = np.array(list(map(measure, [model, *model.replicates])), np.float64)
-    except UnknownWord:  # Replicates compose no vectors from characters.
-        return None
+    with logging_only(logging.ERROR):
+        value = np.asarray(measure(model), np.float64)
+        try:
+            again = np.array(list(map(measure, model.replicates)), np.float64)
+        except UnknownWord:  # Replicates compose no vectors from characters.
+            return None
     margin = t_quantile((1 - CONFIDENCE) / 2, len(again) - 1) * np.std(again, axis=0, ddof=1)
     low, high = value - margin, value + margin
     return Interval(low, high) if value.ndim else Interval(float(low), float(high))
