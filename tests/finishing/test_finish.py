@@ -81,6 +81,15 @@ def test_the_update_of_a_plain_model_is_plain(train):
     assert np.array_equal(model.vectors, model.file.members["skipgram"].input)
 
 
+def test_the_recipe_says_whether_the_last_number_marks_frequency(train):
+    model = train("--dim", 32)
+    for options, marked in [({"plain": True}, False), ({}, True), ({"dim": 31}, False)]:
+        again = w2v_cli.finish(model, "again.w2v", **options)
+        assert again.recipe.counts["frequency_mark"] is marked
+        for vectors in (again.vectors, load("again.w2v", "cbow").vectors):
+            assert (np.diff(vectors[:, -1]) <= 0).all() == marked
+
+
 def test_run_only_finishes_anew_if_the_weights_are_up_to_date(w2v):
     command = "run", write_topics(), "--lang", "en", "--epochs", 2
     assert ": epoch" in w2v(*command, "--no-chars").err

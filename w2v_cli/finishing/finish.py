@@ -61,7 +61,7 @@ def _plain(model: ModelFile, dim: int | None, scratch: Path) -> ModelFile:
             f"--plain vectors have the {first.shape[1]} numbers that were trained. "
             f"Leave out --dim, or train again with --dim {dim}."
         )
-    return _with_vectors(model, first, vectors)
+    return _with_vectors(model, first, vectors, marked=False)
 
 
 def _finished(model: ModelFile, settings: FinishSettings, scratch: Path, threads: int) -> ModelFile:
@@ -73,24 +73,38 @@ def _finished(model: ModelFile, settings: FinishSettings, scratch: Path, threads
     teachers = teacher.vectors(words, threads) if teacher else None
     del words
 
-    steps = _Steps(frequencies, spellings, scratch)
+    width = next(iter(model.members.values())).input.shape[1]
+    dim = _finished_dim(settings.dim, width * len(model.members), teachers)
+    # The members' own vectors have the mark if, and only if, the model's do.
+    marked = min(dim, width) >= _FEWEST_DIMENSIONS_TO_MARK
+    steps = _Steps(frequencies, spellings, marked, scratch)
     # With --loss hierarchical, the outputs belong to the tree, and not to words.
     with_outputs = model.recipe.settings.get("loss") != "hierarchical"
     parts = {name: steps.balanced(name, each, with_outputs) for name, each in model.members.items()}
-    vectors = steps.polished("joint", steps.joined(list(parts.values())), settings.dim, teachers)
+    vectors = steps.polished("joint", steps.joined(list(parts.values())), dim, teachers)
     if len(parts) > 1:
-        parts = {name: steps.polished(name, part) for name, part in parts.items()}
-    finished = _with_vectors(model, vectors, parts)
+        parts = {name: steps.polished(name, part, width) for name, part in parts.items()}
+    finished = _with_vectors(model, vectors, parts, marked)
     if model.ngrams:
         trained = model.members["fasttext"].input
         return replace(finished, ngrams=aligned(model.ngrams, trained, vectors))
     return replace(finished, features=spellings.features(vectors) if spellings else None)
 
 
+def _finished_dim(asked: int | None, trained: int, teachers: Array | None) -> int:
+    most = trained + (0 if teachers is None else teachers.shape[1])
+    if asked and asked > most:
+        raise W2VError(
+            f"These weights give at most --dim {most}. Ask for less, or train with --dim {asked}."
+        )
+    return asked or min(most, max(trained, _DIMENSIONS_WITH_TEACHER))
+
+
 @dataclass(frozen=True)
 class _Steps:
     frequencies: Frequencies
     spellings: Spellings | None
+    marked: bool
     scratch: Path
 
     def balanced(self, name: str, member: Member, with_outputs: bool) -> Array:
@@ -105,16 +119,8 @@ class _Steps:
         blocks = (unit(np.hstack([part[span] for part in parts])) for span in spans(len(parts[0])))
         return mapped(blocks, self.scratch / "joint")
 
-    def polished(
-        self, name: str, vectors: Array, dim: int | None = None, teachers: Array | None = None
-    ) -> Array:
+    def polished(self, name: str, vectors: Array, dim: int, teachers: Array | None = None) -> Array:
         """Steps 3 to 5. They use up `vectors`, and take its place if the width stays."""
-        width = vectors.shape[1]
-        most = width + (0 if teachers is None else teachers.shape[1])
-        if (dim := dim or min(most, max(width, _DIMENSIONS_WITH_TEACHER))) > most:
-            raise W2VError(
-                f"These weights give at most --dim {most}. Ask for less, or train with --dim {dim}."
-            )
         if self.spellings:
             pull = 1 if teachers is None else self.frequencies.by_size(*_PULLS_BESIDE_TEACHER)
             self.spellings.blend_into(vectors, pull)
@@ -122,7 +128,7 @@ class _Steps:
         if teachers is not None:
             rows = taught(vectors, teachers, self.frequencies, self.scratch / "teacher")
         rows = self._cut(rows, dim)
-        if dim != width:
+        if dim != vectors.shape[1]:
             return mapped(map(rows, spans(len(vectors))), self.scratch / f"{name}.cut")
         for span in spans(len(vectors)):
             vectors[span] = rows(span)
@@ -134,13 +140,12 @@ class _Steps:
         Most words are rare, and their vectors are noisy, so some always land near a common word by
         luck. The marks cost such a pair about 0.08 of cosine against a pair of common words.
         """
-        marked = dim >= _FEWEST_DIMENSIONS_TO_MARK
-        mean, strongest = strongest_subspace(rows, self.frequencies.reliability, dim - marked)
+        mean, strongest = strongest_subspace(rows, self.frequencies.reliability, dim - self.marked)
         marks = np.interp(self.frequencies.rising(_MARKS_MIDDLE_COUNT), (0, 1), _FREQUENCY_MARKS)
 
         def cut(block: slice) -> Array:
             directions = (rows(block) - mean) @ strongest
-            return np.column_stack([unit(directions), marks[block]]) if marked else directions
+            return np.column_stack([unit(directions), marks[block]]) if self.marked else directions
 
         return cut
 
@@ -149,10 +154,13 @@ def _summed(member: Member) -> Rows:
     return lambda block: member.input[block] + member.output[block]
 
 
-def _with_vectors(model: ModelFile, vectors: Array, of_members: dict[str, Array]) -> ModelFile:
+def _with_vectors(
+    model: ModelFile, vectors: Array, of_members: dict[str, Array], marked: bool
+) -> ModelFile:
     """Only the members of an ensemble keep vectors of their own."""
     members = {
         name: replace(member, vectors=of_members[name] if len(of_members) > 1 else None, norms=None)
         for name, member in model.members.items()
     }
-    return replace(model, vectors=vectors, members=members)
+    recipe = replace(model.recipe, counts=model.recipe.counts | {"frequency_mark": marked})
+    return replace(model, vectors=vectors, members=members, recipe=recipe)

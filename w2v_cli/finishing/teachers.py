@@ -57,8 +57,9 @@ class _StoredVectors:
     label = "a local .w2v model"
 
     def __init__(self, path: Path) -> None:
-        self._model, self.digest = load(path), str(digest_of(path))
-        self._model.file.verify()
+        model = load(path)
+        model.file.verify()
+        self._model, self.digest = model.meanings, str(digest_of(path))
 
     def vectors(self, words: list[str], threads: int) -> Array:
         rows = np.array([-1 if row is None else row for row in map(self._model.row, words)])
