@@ -1,4 +1,4 @@
-"""Exact counts of the words that stand near each other, in memory that the corpus does not fill.
+"""Exact counts of the words that stand near each other, in memory that follows the vocabulary.
 
 The counts are a sparse matrix with a row for each word. A row is summed in one dense array, which
 stays in the cache (Gustavson 1978), so nothing is hashed or sorted. Each stretch of the corpus

@@ -24,6 +24,7 @@ from w2v_cli.training.plan import Plan
 CELL = np.dtype([("word", "i4"), ("partner", "i4"), ("log_count", "f4")])
 _COLUMN_PARTS = 7  # Odd, so that a part's rows spread over all of the cache's sets.
 _ROWS_SHUFFLED_TOGETHER = 64
+_SHARE_IN_REAL_TEXT = 0.7  # Of the pairs that the same words would make if they were shuffled.
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ def write_cells(corpus: EncodedCorpus, plan: Plan, path: Path, threads: int) -> 
 def expected_disk_bytes(counts: Array, window: int) -> int:
     """About the most that `write_cells` has on the disk at once."""
     cells = expected_pairs(counts, window, counts.sum())
-    return int(cells * CELL.itemsize + expected_tally_bytes(counts, window))
+    return int(_SHARE_IN_REAL_TEXT * (cells * CELL.itemsize + expected_tally_bytes(counts, window)))
 
 
 def _spans(seed: int, pairs: Pairs) -> tuple[Array, Array, float]:
