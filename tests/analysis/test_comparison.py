@@ -8,6 +8,7 @@ import pytest
 import w2v_cli
 from tests.vectors.helpers import model_of, random_model, refused, saved
 from w2v_cli.analysis.comparison import compare
+from w2v_cli.recipe import Recipe
 from w2v_cli.vectors.model_file import Replicates, row_norms
 
 SIZE, DIM = 2000, 20
@@ -60,9 +61,17 @@ def test_rare_words_stay_out_unless_asked_for():
 
 
 def test_among_many_models_the_one_that_differs_is_named():
-    usual, moved = two_periods()
-    [change] = compare(*[usual] * 4, moved, *[usual] * 3, word="词30")
-    assert (len(change.sides), 4 in change.between) == (8, True)
+    usual = random_model(200, 10, "usual.w2v")
+    moved = model_of(usual.words, usual.vectors[[1, *range(1, 200)]], "moved.w2v", usual.counts)
+    [change] = compare(*[usual] * 4, moved, *[usual] * 20, word="词0")
+    assert (len(change.sides), change.between) == (25, (0, 4))
+
+
+def test_the_mark_of_frequency_is_no_part_of_meaning():
+    plain = random_model(200, 10).file
+    plain = replace(plain, recipe=Recipe("train", counts={"frequency_mark": True}))
+    marked = replace(plain, vectors=plain.vectors + np.eye(200, 10, 9, np.float32) * 5)
+    assert compare(saved(plain, "a.w2v"), saved(marked, "b.w2v"))[0].distance < 1e-5
 
 
 def test_what_cannot_be_compared(w2v):

@@ -86,7 +86,7 @@ def test_a_teacher_serves_groups_and_their_replicates(w2v):
 def test_composed_vectors_are_turned_with_the_words(method):
     lines = Path(write_topics()).read_text().translate(str.maketrans("0123tw", "甲乙丙丁天地"))
     model = w2v_cli.train(map(str.split, lines.splitlines()), model=method, epochs=3)
-    turned = Model(_turned(model.file, model.vectors[:, ::-1]), model.path)
+    turned = Model(_turned(model.file, np.eye(model.dim, dtype=np.float32)[::-1]), model.path)
     assert turned["天甲地甲"] == pytest.approx(model["天甲地甲"][::-1], abs=0.05)
     assert turned.similarity("甲乙", "天甲地甲") == pytest.approx(
         model.similarity("甲乙", "天甲地甲"), abs=1e-4

@@ -6,9 +6,11 @@ import pytest
 
 import w2v_cli
 from tests.training.corpora import topic_purity, write_topics
-from tests.vectors.helpers import model_of, refused, saved
+from tests.vectors.helpers import model_of, random_model, refused, saved
+from w2v_cli.recipe import Recipe
 from w2v_cli.training import replicates
 from w2v_cli.training.methods import METHODS
+from w2v_cli.vectors.alignment import model_rotation
 from w2v_cli.vectors.model import load
 from w2v_cli.vectors.model_file import Features, Replicates, row_norms
 
@@ -64,6 +66,15 @@ def test_replicates_learn_the_same_things_in_the_same_space_and_stay_small(model
         assert model.most_similar(replicate["t2w0"], topn=1)[0].word.startswith("t2")
     assert model.file.replicates.vectors.nbytes == 3 * model.vectors.nbytes / 4
     assert model.similarity_interval("t0w0", "t0w1").low > model.similarity("t0w0", "t1w1")
+
+
+def test_a_rotation_leaves_the_mark_of_frequency_last():
+    file = replace(
+        random_model(50, 4).file, recipe=Recipe("train", counts={"frequency_mark": True})
+    )
+    other, rows = replace(file, vectors=file.vectors[:, [3, 0, 1, 2]]), np.arange(50)
+    rotation = model_rotation(file, rows, other, rows)
+    assert rotation[3].tolist() == rotation[:, 3].tolist() == [0, 0, 0, 1]
 
 
 def test_replicates_leave_the_model_itself_as_it_was_and_follow_the_seed():

@@ -25,7 +25,7 @@ USUAL_MIN_COUNT = 20
 
 _FEWEST_WORDS_BY_DEFAULT = 200
 _NEIGHBOURS_IN_A_LIST, _NEIGHBOURS_OF_ONE_WORD = 5, 10
-_MOST_MODELS_IN_EVERY_PAIR = 6
+_MOST_MODELS_IN_EVERY_PAIR = 20
 # A word that a model lacks, but is not this much rarer there, has only slipped under the cut.
 _RATIO_TO_BE_NEW = 10
 # Dispersions are estimates too, mostly from a hundred documents or passages, or more.
@@ -212,7 +212,7 @@ class Comparison:
 
     @cached_property
     def _pairs(self) -> list[tuple[int, int]]:
-        """Every pair of a few models. Of many, each is set against the first and the next."""
+        """Every pair, unless there are very many: then each model with the first and the next."""
         places = range(len(self.models))
         if len(places) <= _MOST_MODELS_IN_EVERY_PAIR:
             return list(combinations(places, 2))

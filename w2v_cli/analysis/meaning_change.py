@@ -47,6 +47,11 @@ class _Run(NamedTuple):
     rows: Array
     counts: Array
     """Zero for a word that the run lacks."""
+    width: int
+    """Without a mark of frequency, whose change would pass for one of meaning."""
+
+    def directions(self, places: Array) -> Floats:
+        return unit(self.vectors[self.rows[places], : self.width])
 
 
 def meaning_tests(first: Model, second: Model, rows: Array, with_noise: bool) -> MeaningTests:
@@ -54,12 +59,10 @@ def meaning_tests(first: Model, second: Model, rows: Array, with_noise: bool) ->
     models = first, second
     # Other tools' vectors have no counts, but also put frequent words first. Zipf's law stands in.
     has_counts = first.counts is not None and second.counts is not None
-    runs = [
-        _Run(
-            model.file.vectors, own, np.asarray(model.counts)[own] if has_counts else 1 / (own + 1)
-        )
-        for model, own in zip(models, rows, strict=True)
-    ]
+    runs = []
+    for model, own in zip(models, rows, strict=True):
+        counts = np.asarray(model.counts)[own] if has_counts else 1 / (own + 1)
+        runs.append(_Run(model.file.vectors, own, counts, model.file.meaning_dim))
     movements, distances = _movements(*runs)
     if not with_noise:
         return MeaningTests(movements, distances, None)
@@ -81,7 +84,9 @@ def _noise_pairs(models: tuple[Model, Model], runs: list[_Run]) -> Iterator[list
     for own, run in zip(stored, runs, strict=True):
         if own.shuffled_vectors is not None and own.shuffled_counts is not None:
             each = zip(own.shuffled_vectors[:_MOST_NOISE_PAIRS], own.shuffled_counts, strict=False)
-            shuffled.append([_Run(vectors, run.rows, counts[run.rows]) for vectors, counts in each])
+            shuffled.append(
+                [run._replace(vectors=v, counts=counts[run.rows]) for v, counts in each]
+            )
     if len(groupings) == 1 and len(places) == len(shuffled) == 2:
         yield from map(list, zip(*shuffled, strict=True))
         return
@@ -133,13 +138,13 @@ def _movements(first: _Run, second: _Run) -> tuple[Array, Array]:
 def _distances_and_drifts(first: _Run, second: _Run, order: Array) -> tuple[Floats, Floats]:
     """Of the words at these places, which are commonest first."""
     runs = first, second
-    anchors = [unit(run.vectors[run.rows[order[:ANCHORS]]]) for run in runs]
+    anchors = [run.directions(order[:ANCHORS]) for run in runs]
     rotation, centres = rotation_onto(*anchors), list(map(centre_of, anchors))
     a, b = (unit(rows[:_LANDMARKS] - centre) for rows, centre in zip(anchors, centres, strict=True))
     distances, drifts = np.empty((2, len(order)), np.float32)
     for span in spans(len(order), _WORDS_AT_ONCE):
         before, after = (
-            unit(unit(run.vectors[run.rows[order[span]]]) - centre)
+            unit(run.directions(order[span]) - centre)
             for run, centre in zip(runs, centres, strict=True)
         )
         distances[span] = 1 - np.vecdot(before @ rotation, after)

@@ -25,7 +25,7 @@ from w2v_cli.tokens.resampling import (
 )
 from w2v_cli.training.replicates import FEWEST_TOKENS, Retrainer
 from w2v_cli.training.train import Trainer
-from w2v_cli.vectors.alignment import ANCHORS, rotation_onto
+from w2v_cli.vectors.alignment import model_rotation
 from w2v_cli.vectors.groups import are_complete, file_names, grouping_of, stored_groups
 from w2v_cli.vectors.model_file import ModelFile, read_model, set_aside, whole_model, write_model
 from w2v_cli.workdir import WorkFolder
@@ -142,11 +142,12 @@ class GroupTrainer:
             retrainer.trained(group.units, generator) as (model, ids),
         ):
             # The whole model's words are the first of the corpus's, so ids are its rows.
-            model = _turned(model, whole.vectors[ids[:ANCHORS]])
+            model = _turned(model, model_rotation(model, np.arange(len(ids)), whole, ids))
             if self.replicates:
-                known = model.vectors, ids
-                replicates = retrainer.replicates(*known, group.units, self.replicates, generator)
-                vectors, counts = retrainer.shuffled(*known, shuffles, generator)
+                replicates = retrainer.replicates(
+                    model, ids, group.units, self.replicates, generator
+                )
+                vectors, counts = retrainer.shuffled(model, ids, shuffles, generator)
                 replicates = replace(replicates, shuffled_vectors=vectors, shuffled_counts=counts)
                 model = replace(model, replicates=replicates)
             place = {"documents": group.documents, "group": number + 1, "groups": len(groups)}
@@ -205,9 +206,8 @@ def _groups_in(corpus: EncodedCorpus, index: DocumentIndex, min_count: int, by: 
     return groups
 
 
-def _turned(model: ModelFile, anchors: Array) -> ModelFile:
-    """The model in the space where its commonest words have the vectors `anchors`."""
-    rotation = rotation_onto(model.vectors[: len(anchors)], anchors)
+def _turned(model: ModelFile, rotation: Array) -> ModelFile:
+    """With all that makes a vector, for a known word or an unknown one, in another space."""
     if features := model.features:
         model = replace(model, features=replace(features, vectors=features.vectors @ rotation))
     if ngrams := model.ngrams:

@@ -22,7 +22,7 @@ from w2v_cli.tokens.resampling import (
     selected_corpus,
 )
 from w2v_cli.training.plan import Plan
-from w2v_cli.vectors.alignment import ANCHORS, rotation_onto
+from w2v_cli.vectors.alignment import model_rotation
 from w2v_cli.vectors.model_file import ModelFile, Replicates, row_norms
 
 FEWEST_TOKENS = 1000
@@ -74,53 +74,47 @@ class Retrainer:
         """`model` is of the whole corpus."""
         units = sampling_units(documents_of(self.corpus), self.corpus.ids)
         ids = np.arange(len(model.vectors))
-        replicates = self.replicates(model.vectors, ids, units, count, self.generator())
+        replicates = self.replicates(model, ids, units, count, self.generator())
         return replace(model, replicates=replicates)
 
     def replicates(
-        self, vectors: Array, ids: Array, units: Array, count: int, generator: np.random.Generator
+        self, model: ModelFile, ids: Array, units: Array, count: int, generator: np.random.Generator
     ) -> Replicates:
-        """Of the model that has these `vectors` for the words with these `ids`, from `units`."""
-        halves = np.empty((count, *vectors.shape), np.int8)
+        """Of a model that was trained on `units`, and whose words have these `ids`."""
+        halves = np.empty((count, *model.vectors.shape), np.int8)
         pool = f"{len(units):,} documents or passages"
         for number, half in enumerate(halves, 1):
             log.info(f"train: replicate {number}/{count}, on half of {pool}.")
             # A word that a half lacks could have gone anywhere.
             half[:] = generator.integers(-127, 128, half.shape, np.int8)
-            with self.trained(random_half(units, generator), generator, ids) as (model, own_ids):
-                self._store(half, model, own_ids, vectors, ids)
+            with self.trained(random_half(units, generator), generator, ids) as (run, own_ids):
+                _store(half, run, own_ids, model, ids)
         norms = np.stack(list(map(row_norms, halves)))
         return Replicates(halves, norms, dispersions(self.corpus, units, ids))
 
     def shuffled(
-        self, vectors: Array, ids: Array, selections: list[Array], generator: np.random.Generator
+        self, model: ModelFile, ids: Array, selections: list[Array], generator: np.random.Generator
     ) -> tuple[Array, Array]:
         """The vectors and counts of a group's words, had it been each of these selections."""
-        stored = np.zeros((len(selections), *vectors.shape), np.int8)
+        stored = np.zeros((len(selections), *model.vectors.shape), np.int8)
         counts = np.zeros((len(selections), len(ids)), np.int64)
         for number, selection in enumerate(selections):
             log.info(f"train: shuffle {number + 1}/{len(selections)}, on text from all groups.")
-            with self.trained(selection, generator) as (model, own_ids):
-                rows, own_rows = self._store(stored[number], model, own_ids, vectors, ids)
-                counts[number, rows] = np.asarray(model.counts)[own_rows]
+            with self.trained(selection, generator) as (run, own_ids):
+                rows, own_rows = _store(stored[number], run, own_ids, model, ids)
+                counts[number, rows] = np.asarray(run.counts)[own_rows]
         return stored, counts
 
-    @staticmethod
-    def _store(
-        into: Array, model: ModelFile, own_ids: Array, vectors: Array, ids: Array
-    ) -> tuple[Array, Array]:
-        """Puts `model`'s directions in the space and the rows of `vectors`. Gives both's rows."""
-        rows, own_rows = _shared_rows(ids, own_ids)
-        rotation = rotation_onto(model.vectors[own_rows[:ANCHORS]], vectors[rows[:ANCHORS]])
-        for span in spans(len(rows)):
-            turned = model.vectors[own_rows[span]] @ rotation
-            peaks = np.abs(turned).max(axis=1, keepdims=True)
-            into[rows[span]] = np.rint(127 * turned / np.where(peaks > 0, peaks, 1))
-        return rows, own_rows
 
-
-def _shared_rows(ids: Array, other_ids: Array) -> tuple[Array, Array]:
-    """Where each has the ids that both have, in the order of the first."""
-    _, rows, other_rows = np.intersect1d(ids, other_ids, assume_unique=True, return_indices=True)
-    order = np.argsort(rows)
-    return rows[order], other_rows[order]
+def _store(
+    into: Array, run: ModelFile, own_ids: Array, model: ModelFile, ids: Array
+) -> tuple[Array, Array]:
+    """Puts the run's directions in the model's space and rows. Returns those rows, and its own."""
+    _, rows, own_rows = np.intersect1d(ids, own_ids, assume_unique=True, return_indices=True)
+    rows, own_rows = np.sort(rows), own_rows[np.argsort(rows)]
+    rotation = model_rotation(run, own_rows, model, rows)
+    for span in spans(len(rows)):
+        turned = run.vectors[own_rows[span]] @ rotation
+        peaks = np.abs(turned).max(axis=1, keepdims=True)
+        into[rows[span]] = np.rint(127 * turned / np.where(peaks > 0, peaks, 1))
+    return rows, own_rows

@@ -4,6 +4,7 @@ import numpy as np
 
 from w2v_cli.arrays import Array
 from w2v_cli.vectors.matrix import Floats, unit
+from w2v_cli.vectors.model_file import ModelFile
 
 ANCHORS = 10_000
 """So many of the commonest words decide a rotation."""
@@ -25,6 +26,20 @@ def rotation_onto(source: Array, target: Array) -> Floats:
     agreement = np.vecdot(a @ _procrustes(a, b), b)
     steady = agreement >= np.quantile(agreement, 1 - _STEADY_SHARE)
     return _procrustes(a[steady], b[steady])
+
+
+def model_rotation(source: ModelFile, rows: Array, target: ModelFile, target_rows: Array) -> Floats:
+    """From one model's space to another's, given their rows for the same words, commonest first.
+
+    A mark of frequency takes no part, and stays the last number.
+    """
+    own, other = source.meaning_dim, target.meaning_dim
+    rotation = np.zeros((source.vectors.shape[1], target.vectors.shape[1]), np.float32)
+    rotation[own:, other:] = 1
+    rotation[:own, :other] = rotation_onto(
+        source.vectors[rows[:ANCHORS], :own], target.vectors[target_rows[:ANCHORS], :other]
+    )
+    return rotation
 
 
 def _procrustes(a: Floats, b: Floats) -> Floats:
