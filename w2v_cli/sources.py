@@ -119,9 +119,9 @@ def _reading_steps(recipe: Recipe) -> list[Recipe]:
 
 def _originals(step: Recipe) -> list[Input]:
     """Its inputs that no earlier step holds in a form closer to what was written."""
-    if step.stage not in _TEXT_STAGES + _TOKEN_STAGES:
-        return []
     derived = _TEXT_STAGES + _TOKEN_STAGES
+    if step.stage not in derived:
+        return []
     return [item for item in step.inputs if not (item.recipe and item.recipe.stage in derived)]
 
 
@@ -190,7 +190,7 @@ def _troubles(step: Recipe, corpus: Corpus) -> list[str]:
         if item.digest is None:
             troubles.append("Text that came through a pipe cannot be read again.")
         elif item.name not in now and not (others and _MANY_FILES.fullmatch(item.name)):
-            troubles.append(f"{item.name} has moved or gone since the model was made from it.")
+            troubles.append(f"{item.name}, which the model was made from, was not found.")
     if others:
         troubles.append(
             f"The text in {corpus.name} has changed since the model was made, "

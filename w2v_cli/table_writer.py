@@ -81,6 +81,8 @@ def write_table(
         else:
             _write_workbook(stream, path, columns, rows)
     write_recipe(path, recipe)
+    if path != STANDARD_STREAM:
+        log.info("Wrote %s.", path)
 
 
 def unguarded(cell: str) -> str:

@@ -178,7 +178,7 @@ def test_changed_and_moved_sources_are_named(w2v, trained):
     trained("texts")
     Path("texts/b.txt").rename("c.txt")
     outcome = w2v("examples", "球员")
-    assert "b.txt has moved or gone" in outcome.err and "a.txt" in outcome.out
+    assert "b.txt, which the model was made from, was not" in outcome.err and "a.txt" in outcome.out
     write("texts/a.txt", ["球员变了。"])
     outcome = w2v("examples", "球员")
     assert "has changed since" in outcome.err and "球员变了" in outcome.out
@@ -214,3 +214,34 @@ def test_words_without_a_vector(w2v):
     refused(w2v("examples", "的", "a.txt"), "stopword")
     refused(w2v("examples", "看见麒麟", "a.txt"), "splits it")
     assert "No sentence" in w2v("examples", "学院", "a.txt").err
+
+
+def test_a_dictionarys_entry_of_several_tokens_has_its_sentences(w2v, trained, either_way):
+    write(
+        "a.txt", ["这家很不好吃。", "不，好吃。", "好吃不贵。", "真的不好吃，还可以退。", "可以。"]
+    )
+    trained("a.txt", "--no-new-words")
+    assert marked(w2v("examples", "不好吃", "--json")) == [
+        (1, "这家很[不好吃]。"),
+        (4, "真的[不好吃]，还可以退。"),
+    ]
+    assert [place for place, _ in marked(w2v("examples", "還可以", "--json"))] == [4]
+
+
+def test_a_saved_table_has_no_folder_above_the_corpus(w2v, trained, monkeypatch):
+    for year in (2020, 2021):
+        write(f"private/texts/{year}/a.txt", [f"学院在{year}年开学。"])
+    Path("study").mkdir()
+    monkeypatch.chdir("study")
+    trained("../private/texts")
+    assert w2v("examples", "学院", "-o", "out.csv").code == 0
+    with Path("out.csv").open(encoding="utf-8-sig") as file:
+        files = [Path(row["file"]).as_posix() for row in csv.DictReader(file)]
+    assert files == ["texts/2020/a.txt", "texts/2021/a.txt"]
+
+
+def test_a_table_that_was_searched_in_vain_is_not_replaced(w2v):
+    model = saved(school())
+    w2v_cli.score(model, ["王子在大学读书"], "scored.csv", axis="男 / 女")
+    with pytest.raises(w2v_cli.W2VError, match="both an input and the output"):
+        w2v_cli.examples(model, "香蕉", "scored.csv", output="scored.csv")

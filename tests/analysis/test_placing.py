@@ -80,7 +80,7 @@ def test_ties_count_against_the_finding():
 
 def test_scores_are_cosines_and_missing_words_are_named(w2v):
     saved(school(chars=True))
-    outcome = w2v("axis", "男 / 女 火星", "公主 香蕉", "王子", "学堂", "零", "--json")
+    outcome = w2v("axis", "男 / 女 火星", "公主 香蕉", "王子，学堂", "零", "--json")
     found = outcome.json
     assert [row["word"] for row in found["words"]] == ["王子", "香蕉", "公主"]
     assert [row["score"] for row in found["words"]] == pytest.approx([0.5, 0, -0.5])

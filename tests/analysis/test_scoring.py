@@ -220,3 +220,18 @@ def test_faults_are_refused_before_any_output(model, w2v):
     refused(w2v("score", "header.csv", "--axis", AXIS), "holds no rows")
     for name in ("in.csv", "words.csv"):
         refused(w2v("score", "in.csv", "--dict", "words.csv", "-o", name), name)
+
+
+def test_a_line_of_spaces_is_no_row_here_as_in_pandas(model, w2v):
+    Path("in.csv").write_text("id,review\n1,味道不错\n  \n2,送餐很慢\n", "utf-8")
+    assert "documents.npy" in w2v("embed", "in.csv", "--column", "review").err
+    expected = model.embed(pandas.read_csv("in.csv").review)
+    assert np.load("w2v-data/documents.npy") == pytest.approx(expected)
+
+
+def test_a_stream_is_not_named_after_its_temporary_copy(model, w2v_process):
+    Path("in.csv").write_text("review\n送餐\n", "utf-8")
+    for stdin in ("味道不错\n", "id,review\n1,味道不错啊朋友们\n"):
+        outcome = w2v_process("score", "-", "in.csv", "--axis", AXIS, stdin=stdin.encode())
+        files = [line.split(",")[0] for line in outcome.out.splitlines()]
+        assert files == ["file", "standard input", "in.csv"]

@@ -16,6 +16,7 @@ from w2v_cli.corpus.settings import RowSettings
 from w2v_cli.errors import W2VError
 from w2v_cli.files import whole_file
 from w2v_cli.recipe import Recipe, write_recipe
+from w2v_cli.report import log
 from w2v_cli.table_writer import is_table_name, is_workbook
 from w2v_cli.vectors.matrix import Floats, unit
 from w2v_cli.vectors.model import Model
@@ -23,15 +24,17 @@ from w2v_cli.vectors.model import Model
 _TOKENS_AT_ONCE = 4096
 
 
-class Embedder:
-    """Adds up documents' unit word vectors, each weighted by its rarity, -log p(word).
+def frequencies(model: Model) -> Array:
+    """Its counts. Vectors without any are taken to be in order of frequency, under Zipf's law."""
+    return 1 / np.arange(1, len(model) + 1) if model.counts is None else model.counts
 
-    Vectors without counts are taken to be in order of frequency, under Zipf's law.
-    """
+
+class Embedder:
+    """Adds up documents' unit word vectors, each weighted by its rarity, -log p(word)."""
 
     def __init__(self, model: Model) -> None:
         self._matrix, self._dim = model.matrix, model.dim
-        counts = 1 / np.arange(1, len(model) + 1) if model.counts is None else model.counts
+        counts = frequencies(model)
         counts = np.maximum(counts, counts[counts > 0].min(initial=1))
         self.weights: Floats = np.log1p(counts.sum() / counts).astype(np.float32)
         self._scales = np.zeros(len(model), np.float32)
@@ -95,6 +98,7 @@ def embed(model: Model, source: Any, output: Path, settings: RowSettings, cores:
             arrays = (vectors for _, vectors in blocks)
             _write_array(output, arrays, model.dim, [model.path, *documents.paths])
             write_recipe(output, recipe)
+            log.info("Wrote %s.", output)
         else:
             columns = [f"v{at + 1}" for at in range(model.dim)]
             filled = ((row, np.where(v.any(1, keepdims=True), v, np.nan)) for row, v in blocks)

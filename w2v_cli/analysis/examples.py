@@ -5,6 +5,7 @@ and the model's tokeniser has the last say on each. Blocks take turns in an orde
 evenly, so that most blocks cannot improve on what has been found, and are not searched at all.
 """
 
+import os
 import random
 import re
 import unicodedata
@@ -20,13 +21,16 @@ from w2v_cli.corpus.documents import Batch, Corpus
 from w2v_cli.corpus.settings import ReadSettings
 from w2v_cli.corpus.sifting import Block, blocks_holding, can_sift
 from w2v_cli.errors import W2VError
-from w2v_cli.files import Paths, as_paths
+from w2v_cli.files import AnyPath, Paths, as_paths
+from w2v_cli.recipe import Recipe
 from w2v_cli.report import log, printable
 from w2v_cli.settings import check_positive
 from w2v_cli.sources import Sources, named_sources, own_sources
+from w2v_cli.table_writer import write_table
 from w2v_cli.text.cleaning import lines_of
 from w2v_cli.text.corpus_rules import CorpusRules
 from w2v_cli.text.model_phrases import ModelPhrases
+from w2v_cli.text.rules import Rules
 from w2v_cli.text.written_forms import WrittenForms
 from w2v_cli.vectors.model import Model
 from w2v_cli.workdir import folders_near
@@ -64,8 +68,7 @@ class Example(NamedTuple):
 
 class Evidence(NamedTuple):
     examples: list[Example]
-    troubles: list[str]
-    """What has moved or changed since the model was made."""
+    sources: Sources
 
 
 def examples(
@@ -74,45 +77,63 @@ def examples(
     files: Paths = (),
     *,
     topn: int = 10,
+    output: AnyPath | None = None,
     column: str | Sequence[str] = (),
     encoding: str | None = None,
     raw: bool = False,
 ) -> list[Example]:
-    """Up to `topn` different sentences with `word`, from all over the model's corpus or `files`."""
+    """Up to `topn` different sentences with `word`, from all over the model's corpus or `files`.
+
+    With `output`, they are also saved as a table.
+    """
     columns = (column,) if isinstance(column, str) else tuple(column)
     settings = ReadSettings(column=columns, encoding=encoding, raw=raw)
-    found, troubles = find_evidence(model, word, as_paths(files), topn, settings)
-    for trouble in troubles:
+    found, sources = find_evidence(model, word, as_paths(files), topn, settings)
+    for trouble in sources.troubles:
         log.warning("%s", printable(trouble))
+    if output is not None:
+        _save(Path(output), word, found, [text.corpus for text in sources.texts], model.path)
     return found
+
+
+def _save(path: Path, word: str, found: list[Example], corpora: list[Corpus], model: Path) -> None:
+    """A table is passed on, so it leaves out the folders above an input with an absolute path."""
+    above = [one.parent for corpus in corpora for one in corpus.named if one.is_absolute()]
+    prefix = os.path.commonprefix([f"{folder}{os.sep}" for folder in above])
+    prefix = prefix[: prefix.rfind(os.sep) + 1]
+    rows = [(word, one.text, one.file.removeprefix(prefix), one.place) for one in found]
+    inputs = [model, *(file for corpus in corpora for file in corpus.files)]
+    write_table(path, ["word", "text", "file", "place"], rows, Recipe("examples"), inputs)
 
 
 def find_evidence(
     model: Model, word: str, files: list[Path], topn: int, settings: ReadSettings
 ) -> Evidence:
     check_positive("--topn", topn)
-    token = _token_for(model, word)
-    sources = _sources_of(model, files, settings)
     rules = CorpusRules.from_recipe(model.recipe).rules
-    forms, sample = WrittenForms(token, rules), _Sample(topn)
+    spelling, tokens = _spelling_and_tokens(model, word, rules)
+    sources = _sources_of(model, files, settings)
+    forms, sample = WrittenForms(spelling, rules), _Sample(topn)
     phrases = ModelPhrases.of(model.recipe, model.file.words)
     for text in sources.texts:
         notes = text.corpus.survey(rules.lang)
         if text.step is None:
             notes.report()
         cut = partial(_as_given, phrases) if text.is_tokens else model.tokenize
-        _Search(token, forms, cut, text.corpus, text.group).add_to(sample)
-    return Evidence(sample.in_order(), sources.troubles)
+        _Search(tokens, forms, cut, text.corpus, text.group).add_to(sample)
+    return Evidence(sample.in_order(), sources)
 
 
-def _token_for(model: Model, word: str) -> str:
-    """The model's spelling. A word that is too rare to have a vector still has its sentences."""
+def _spelling_and_tokens(model: Model, word: str, rules: Rules) -> tuple[str, list[str]]:
+    """A word needs no vector: it may be too rare, or split as a dictionary's 不好吃 is."""
     absence = model.why_missing(word)
     if absence is None:
-        return model.entry(word).word
-    if absence.reason in ("stopword", "split") or len(tokens := model.tokenize(word)) != 1:
+        token = model.entry(word).word
+        return token, [token]
+    if absence.reason == "stopword" or not (tokens := model.tokenize(word)):
         raise W2VError(str(absence))
-    return tokens[0]
+    is_split = absence.reason == "split" or len(tokens) > 1
+    return rules.tokens_for([word])[0] if is_split else tokens[0], tokens
 
 
 def _sources_of(model: Model, files: list[Path], settings: ReadSettings) -> Sources:
@@ -187,7 +208,7 @@ class _Hit(NamedTuple):
 
 @dataclass(frozen=True)
 class _Search:
-    token: str
+    tokens: list[str]
     forms: WrittenForms
     cut: Cut
     corpus: Corpus
@@ -233,7 +254,7 @@ class _Search:
             count = min(2 * count, _MOST_CHECKED_AT_ONCE)
             sentences = self.cut([text[hit.first : hit.last] for hit in some])
             for hit, tokens in zip(some, sentences, strict=True):
-                if self.token in tokens and self._is_token(text, hit):
+                if self._count(tokens) and self._is_token(text, hit):
                     yield _example(text, hit, batch)
 
     def _is_token(self, text: str, hit: _Hit) -> bool:
@@ -243,7 +264,11 @@ class _Search:
         whole, without = self.cut(
             [before + text[hit.start : hit.end] + after, f"{before} 〇 {after}"]
         )
-        return whole.count(self.token) > without.count(self.token)
+        return self._count(whole) > self._count(without)
+
+    def _count(self, tokens: list[str]) -> int:
+        """How often the word's tokens stand in a row. Each has a space of its own on both sides."""
+        return f" {'  '.join(tokens)} ".count(f" {'  '.join(self.tokens)} ")
 
 
 def _in_sentence(text: str, start: int, end: int) -> _Hit:

@@ -11,6 +11,7 @@ import numpy as np
 
 from w2v_cli import __version__
 from w2v_cli.analysis.dictionaries import AnyDictionary, Dictionary, files_of, read_dictionary
+from w2v_cli.analysis.embedding import frequencies
 from w2v_cli.analysis.settings import ExpandSettings
 from w2v_cli.arrays import Array
 from w2v_cli.errors import W2VError
@@ -187,13 +188,8 @@ def _word_test(model: Model) -> Callable[[str], bool]:
     """Tells words from fragments, such as the 员 of 送货员, or 满意哦 with its particle."""
     rules = CorpusRules.from_recipe(model.recipe).rules
     stopwords = frozenset(rules.stopwords)
-    words = model.words[:_WORDS_JUDGED]
-    counts = (
-        [1 / rank for rank in range(1, len(words) + 1)]
-        if model.counts is None
-        else model.counts.tolist()
-    )
-    alone, uses = dict(zip(words, counts, strict=False)), defaultdict[str, float](float)
+    words, counts = model.words[:_WORDS_JUDGED], frequencies(model)[:_WORDS_JUDGED].tolist()
+    alone, uses = dict(zip(words, counts, strict=True)), defaultdict[str, float](float)
     for word, count in alone.items():
         for character in word:
             uses[character] += count

@@ -53,10 +53,11 @@ def axis(
       w2v axis "男 父亲 / 女 母亲" --groups "工程师 司机 警察 厨师 / 护士 教师 秘书 保姆"
     """
     from w2v_cli.analysis import placing
+    from w2v_cli.analysis.axes import words_in
 
     model = open_model(folder, model_file, member)
     # One pair of quotes may hold several words, as it does for the poles.
-    asked = [one for word in words or () for one in ([word] if word in model else word.split())]
+    asked = [one for word in words or () for one in ([word] if word in model else words_in(word))]
     placement = placing.axis(model, poles, asked, groups=groups, topn=topn, min_count=min_count)
     if output:
         _save(placement, output, font, model.path)

@@ -7,7 +7,7 @@ import typer
 
 from w2v_cli.cli.model_options import ModelPath, open_model
 from w2v_cli.cli.options import AsJson
-from w2v_cli.cli.printing import TableOutput, print_json, save_table
+from w2v_cli.cli.printing import TableOutput, print_json
 from w2v_cli.corpus.settings import ReadSettings
 from w2v_cli.report import log, printable
 from w2v_cli.workdir import WorkFolder
@@ -38,13 +38,9 @@ def examples(
     from w2v_cli.analysis.examples import examples
 
     model = open_model(folder, model_file, None)
-    found = examples(model, word, files or (), topn=topn, **vars(settings))
+    found = examples(model, word, files or (), topn=topn, output=output, **vars(settings))
     if not found:
         log.warning("No sentence with the word %s was found.", printable(word))
-    if output:
-        rows = [(word, text, file, place) for text, file, place, *_ in found]
-        inputs = [model.path, *(files or ()), *{Path(example.file) for example in found}]
-        save_table(output, "examples", ["word", "text", "file", "place"], rows, inputs)
     if as_json:
         print_json([example._asdict() for example in found])
     elif not output:

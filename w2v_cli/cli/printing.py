@@ -9,9 +9,8 @@ from typing import Annotated, Any
 
 import typer
 
-from w2v_cli.files import STANDARD_STREAM
 from w2v_cli.recipe import Recipe
-from w2v_cli.report import log, printable
+from w2v_cli.report import printable
 
 TableOutput = Annotated[
     Path | None, typer.Option("-o", "--output", help="Save the result as .csv, .tsv or .xlsx.")
@@ -65,8 +64,6 @@ def save_table(
     # Scores are float32, whose `str` has no more digits than they do.
     rounded = ([float(str(float32(c))) if isinstance(c, float) else c for c in row] for row in rows)
     write_table(path, columns, rounded, Recipe(command), inputs)
-    if path != STANDARD_STREAM:
-        log.info("Wrote %s.", path)
 
 
 def count_text(count: int | None) -> str:

@@ -160,17 +160,16 @@ class Corpus:
         self._lang = lang
         faults: list[str] = []
         notes = Notes()
-        with progress("look", len(self.files), " files") as bar:
-            for path in self.files:
-                try:
-                    for source, zipped in self._sources_to_survey(path, threads):
-                        try:
-                            self._look_at(source, zipped, notes)
-                        except W2VError as error:
-                            faults.append(str(error))
-                except W2VError as error:
-                    faults.append(str(error))
-                bar.update()
+        # One file needs no bar, and `examples` has no time to import one.
+        for path in _under_a_bar(self.files) if len(self.files) > 1 else self.files:
+            try:
+                for source, zipped in self._sources_to_survey(path, threads):
+                    try:
+                        self._look_at(source, zipped, notes)
+                    except W2VError as error:
+                        faults.append(str(error))
+            except W2VError as error:
+                faults.append(str(error))
         faults = list(dict.fromkeys(faults))
         if len(faults) > 1:
             more = len(faults) - _MOST_FAULTS_SHOWN
@@ -343,6 +342,13 @@ class Corpus:
     def _merit(self, sheet: Table) -> tuple[bool, int]:
         has_wanted = all(find_column(sheet.columns, name) for name in self.settings.column)
         return has_wanted, max(prose_by_column(sheet.columns, sheet.sample).values())
+
+
+def _under_a_bar(files: list[Path]) -> Iterator[Path]:
+    with progress("look", len(files), " files") as bar:
+        for path in files:
+            yield path
+            bar.update()
 
 
 def _text_recipe(path: Path) -> Recipe | None:

@@ -57,7 +57,7 @@ def open_documents(
         yield _InMemory(source, settings.column, lang)
         return
     with ExitStack() as stack:
-        files = [_as_file(path, stack) for path in dict.fromkeys(source)]
+        files = {_as_file(path, stack): name_of(path) for path in dict.fromkeys(source)}
         yield _InFiles(files, settings, lang, cores, typed)
 
 
@@ -117,8 +117,10 @@ class _InFiles(Corpus):
     """Notes each table's columns while it is surveyed, and each row's cells while it is read."""
 
     def __init__(
-        self, paths: list[Path], settings: RowSettings, lang: str, cores: int, typed: bool
+        self, names: dict[Path, str], settings: RowSettings, lang: str, cores: int, typed: bool
     ) -> None:
+        """`names` has each input's name, which for the copy of a stream is not its path."""
+        paths, self._names = list(names), {str(path): name for path, name in names.items()}
         super().__init__(paths, settings)
         self.paths, self._cores, self._typed = [*paths, *self.files], cores, typed
         self._own_headings: dict[str, str] = {}
@@ -144,16 +146,17 @@ class _InFiles(Corpus):
     def _rows_of(self, batches: Iterable[Batch]) -> Iterator[Iterable[tuple[str, Row]]]:
         self._cells = noted = deque[Row]()
         for (file, are_rows), parts in groupby(batches, lambda batch: (batch.file, batch.are_rows)):
+            name = self._names.get(file, file)
             if are_rows:
                 for batch in parts:
                     yield zip(batch.texts, [noted.popleft() for _ in batch.texts], strict=True)
             elif self._per == "line":
-                yield ((line, {_FILE: file, _LINE: line}) for line in _lines(file, parts))
+                yield ((line, {_FILE: name, _LINE: line}) for line in _lines(name, parts))
             else:
                 text = ""
                 for batch in parts:
-                    text = _within_limit(file, text + batch.texts[0])
-                yield [(text, {_FILE: file})]
+                    text = _within_limit(name, text + batch.texts[0])
+                yield [(text, {_FILE: name})]
 
     @contextmanager
     def _text_tables(
@@ -184,7 +187,7 @@ class _InFiles(Corpus):
         mend: Callable[[Row], Row],
         noted: deque[Row],
     ) -> Iterator[tuple[int, Row]]:
-        has_file = _FILE in self.headings
+        has_file, name = _FILE in self.headings, self._names.get(name, name)
         for numbered in rows:
             cells = mend(numbered[1])
             noted.append(cells | {_FILE: name} if has_file else cells)

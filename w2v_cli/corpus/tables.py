@@ -86,7 +86,7 @@ def grid_table(name: str, grid: Iterator[Cells], wanted: Sequence[str]) -> Table
     def named(grid: Iterable[Cells]) -> Iterator[tuple[int, Row]]:
         width, blank_lines = len(columns), []
         for number, row in grid:
-            if not row:
+            if not row or (len(row) == 1 < width and not str(row[0]).strip()):
                 # That is how an empty cell is saved where it is alone in its row.
                 if width == 1:
                     blank_lines.append(number)

@@ -6,8 +6,10 @@ The patterns are generous. Only the tokeniser can say whether a match really is 
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
+from itertools import chain, compress
+from operator import ne
 
 from w2v_cli.alphabets import HANGUL
 from w2v_cli.corpus.sifting import Spelling
@@ -86,16 +88,20 @@ def _ways_to_write(characters: str, conversion: str | None) -> list[str]:
 @cache
 def _sources(conversion: str | None) -> dict[str, list[str]]:
     """For each character, the others that converting and normalising turn into it."""
-    pairs = [(chr(code), normalise(chr(code))) for codes in _FOLDED for code in codes]
+    pairs = _changed_by(normalise, chain(*_FOLDED))
     if conversion:
-        han = "".join(f"{chr(code)}\n" for code in _HAN)
-        pairs += zip(han.split(), opencc_converter(conversion)(han).split(), strict=True)
+        pairs += _changed_by(opencc_converter(conversion), _HAN)
         pairs += re.findall(r"(\S)(\S)", _IN_SOME_WORDS)
     sources = defaultdict(list)
     for written, read in pairs:
-        if written != read:
-            sources[read].append(written)
+        sources[read].append(written)
     return sources
+
+
+def _changed_by(change: Callable[[str], str], codes: Iterable[int]) -> list[tuple[str, str]]:
+    written = list(map(chr, codes))
+    read = change("\n".join(written)).split("\n")
+    return list(compress(zip(written, read, strict=True), map(ne, written, read)))
 
 
 def _inflected(lemma: str) -> list[str]:

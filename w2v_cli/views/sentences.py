@@ -96,7 +96,7 @@ def sentence_routes(watched: WatchedModel, source: SentenceSource) -> Blueprint:
 def _found(model: Model, word: str, source: SentenceSource, topn: int) -> Response:
     from w2v_cli.analysis.examples import find_evidence
 
-    found, troubles = find_evidence(model, word, source.files, topn, source.settings)
+    found, sources = find_evidence(model, word, source.files, topn, source.settings)
     sentences = [
         {
             "parts": list(map(printable, example.parts)),
@@ -105,9 +105,8 @@ def _found(model: Model, word: str, source: SentenceSource, topn: int) -> Respon
         }
         for example in found
     ]
-    if not found:
-        troubles.append("No sentence with this word was found.")
-    return _notes(*troubles, sentences=sentences)
+    nothing = [] if found else ["No sentence with this word was found."]
+    return _notes(*sources.troubles, *nothing, sentences=sentences)
 
 
 def _notes(*notes: str, sentences: Sequence[dict[str, Any]] = ()) -> Response:
