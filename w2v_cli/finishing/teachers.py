@@ -1,5 +1,6 @@
 """What `--teacher` names: another `.w2v` model, or a transformer in a folder or on the hub."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import suppress
 from importlib.util import find_spec
@@ -57,16 +58,16 @@ class _StoredVectors:
     label = "a local .w2v model"
 
     def __init__(self, path: Path) -> None:
-        model = load(path)
-        model.file.verify()
-        self._model, self.digest = model.meanings, str(digest_of(path))
+        self._model, self.digest = load(path), str(digest_of(path))
+        self._model.file.verify()
 
     def vectors(self, words: list[str], threads: int) -> Array:
         rows = np.array([-1 if row is None else row for row in map(self._model.row, words)])
-        vectors = np.zeros((len(words), self._model.dim), np.float16)
+        meanings = self._model.meanings
+        vectors = np.zeros((len(words), meanings.dim), np.float16)
         for span in spans(len(words)):
             known = rows[span] >= 0
-            vectors[span][known] = self._model.matrix.unit_rows(rows[span][known])
+            vectors[span][known] = meanings.matrix.unit_rows(rows[span][known])
         return vectors
 
 
@@ -124,8 +125,10 @@ class _Transformer:
 
 
 def _downloaded(name: str) -> Path:
-    from huggingface_hub import snapshot_download
+    from huggingface_hub import snapshot_download, utils
 
+    if not log.isEnabledFor(logging.INFO):
+        utils.disable_progress_bars()
     try:
         return Path(snapshot_download(name, allow_patterns=list(_MODEL_FILES)))
     except Exception as error:  # The hub's client and its HTTP library raise many kinds.
