@@ -10,7 +10,7 @@ import random
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import compress, groupby, islice
@@ -99,8 +99,9 @@ def examples(
 def _save(path: Path, word: str, found: list[Example], corpora: list[Corpus], model: Path) -> None:
     """A table is passed on, so it leaves out the folders above an input with an absolute path."""
     above = [one.parent for corpus in corpora for one in corpus.named if one.is_absolute()]
-    prefix = os.path.commonprefix([f"{folder}{os.sep}" for folder in above])
-    prefix = prefix[: prefix.rfind(os.sep) + 1]
+    prefix = ""
+    with suppress(ValueError):  # There are none, or they are on several drives.
+        prefix = os.path.commonpath(above).rstrip(os.sep) + os.sep
     rows = [(word, one.text, one.file.removeprefix(prefix), one.place) for one in found]
     inputs = [model, *(file for corpus in corpora for file in corpus.files)]
     write_table(path, ["word", "text", "file", "place"], rows, Recipe("examples"), inputs)
