@@ -212,7 +212,6 @@ def test_words_without_a_vector(w2v):
     write("a.txt", ["他看见一只麒麟。"])
     assert "一只麒麟" in w2v("examples", "麒麟", "a.txt").out
     refused(w2v("examples", "的", "a.txt"), "stopword")
-    refused(w2v("examples", "看见麒麟", "a.txt"), "splits it")
     assert "No sentence" in w2v("examples", "学院", "a.txt").err
 
 

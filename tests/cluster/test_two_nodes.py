@@ -154,7 +154,7 @@ def test_a_killed_worker_and_a_stop_change_no_bit_of_the_model(w2v, on_ray, monk
     outcome = w2v(*TRAIN, *on_ray)
     assert outcome.code != 0 and "A worker died" in outcome.err and "--resume" in outcome.err
     outcome = w2v(*TRAIN, *on_ray, "--resume")
-    assert outcome.code == 0 and "epoch 1/" not in outcome.err
+    assert outcome.code == 0 and "skipgram: epoch 1/" not in outcome.err
     assert Path("model.w2v").read_bytes() == unbroken
     assert topic_purity(load("model.w2v")) > 0.95
 

@@ -79,7 +79,8 @@ def test_dir_names_the_folder_of_the_notes(w2v):
 def test_a_model_without_notes_answers_the_same(w2v, lose):
     run_on_diary(w2v)
     before = w2v("similar", KEPT).out
-    lose(*Path("w2v-data/notes").iterdir())
+    for notes in Path("w2v-data/notes").iterdir():
+        lose(notes)
     assert w2v("similar", KEPT).out == before != "" and w2v("info").code == 0
     assert list(user_words_of(load(MODEL))) == [KEPT]
     assert load(MODEL).recipe.find("segment").withheld["user_words"] == 2

@@ -125,10 +125,11 @@ class _Transformer:
 
 
 def _downloaded(name: str) -> Path:
-    from huggingface_hub import snapshot_download, utils
+    from huggingface_hub import snapshot_download
+    from huggingface_hub.utils.tqdm import disable_progress_bars
 
     if not log.isEnabledFor(logging.INFO):
-        utils.disable_progress_bars()
+        disable_progress_bars()
     try:
         return Path(snapshot_download(name, allow_patterns=list(_MODEL_FILES)))
     except Exception as error:  # The hub's client and its HTTP library raise many kinds.

@@ -42,7 +42,7 @@ def check_step(member, scale, words=(3, 0, 6, 2), damping=1.0):
     change = sum(oracle.step(*before, [example], 0.05) - before for example in examples)
     np.testing.assert_allclose(gpu.matrices(), before + damping * change, atol=1e-5)
     np.testing.assert_allclose(loss, oracle.loss(*before, examples), rtol=1e-4)
-    for matrix in vars(gpu.network).values():
+    for matrix in (gpu.network.inputs, gpu.network.outputs):
         assert not matrix[:, gpu.plan.dim :].any()
 
 
