@@ -17,6 +17,7 @@ import xxhash
 from llvmlite import ir
 from numba.core import cgutils
 from numba.core.caching import IndexDataCacheFile
+from numba.core.types import unliteral
 from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -26,7 +27,7 @@ def compiled(**options: Any) -> Callable[[Function], Function]:
     """`numba.njit` with these options, kept on disk."""
 
     def decorate(function: Function) -> Function:
-        dispatcher: Any = numba.njit(**options)(function)
+        dispatcher: Any = numba.njit(no_cfunc_wrapper=True, **options)(function)
         with suppress(RuntimeError):  # No folder can be written, so each run compiles.
             dispatcher.enable_caching()
             cache = dispatcher._cache
@@ -34,6 +35,16 @@ def compiled(**options: Any) -> Callable[[Function], Function]:
         return cast(Function, dispatcher)
 
     return decorate
+
+
+def inlined(function: Function) -> Function:
+    """Marks a function that only compiled code calls."""
+    options: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    dispatcher: Any = numba.njit(error_model="numpy", forceinline=True, **options)(function)
+    # numba would compile it anew for each constant that it is given.
+    resolve = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda kinds, named: resolve([*map(unliteral, kinds)], named)
+    return cast(Function, dispatcher)
 
 
 def emit_prefetch(

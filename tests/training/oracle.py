@@ -17,20 +17,15 @@ def loss(inputs, outputs, examples):
 
 
 def step(inputs, outputs, examples, rate):
-    """New matrices. All scores come first; then each target and source moves in turn."""
-    moves = []
+    """New matrices. No example sees the others' changes."""
+    new_inputs, new_outputs = inputs.copy(), outputs.copy()
     for sources, targets, weights in examples:
         hidden = inputs[sources].mean(axis=0)
         errors = weights / (1 + np.exp(np.sign(weights) * (outputs[targets] @ hidden)))
-        moves.append((hidden, errors * rate / max(1, rate * (hidden @ hidden) / REACH)))
-    inputs, outputs = inputs.copy(), outputs.copy()
-    for (sources, targets, _), (hidden, sizes) in zip(examples, moves, strict=True):
-        change = np.zeros_like(hidden)
-        for target, size in zip(targets, sizes, strict=True):
-            change += size * outputs[target]
-            outputs[target] += size * hidden
-        np.add.at(inputs, sources, change)
-    return inputs, outputs
+        moves = errors * rate / max(1, rate * (hidden @ hidden) / REACH)
+        np.add.at(new_outputs, targets, np.outer(moves, hidden))
+        np.add.at(new_inputs, sources, moves @ outputs[targets])
+    return new_inputs, new_outputs
 
 
 def contrast(sources, true, noise, negative):

@@ -66,7 +66,7 @@ def test_a_step_agrees_with_the_oracle(loss, buckets):
     network.inputs[:] *= 100
     network.outputs[:, :100] = run.before[1]
     run.job = make_job(Lesson("fasttext", run.plan, run.ids, COUNTS), network)
-    run.scratch, before = make_scratch(run.job), run.matrices()
+    run.scratch, before = make_scratch(run.job, 100), run.matrices()
     row_of = dict(zip(network.ngrams.stored.tolist(), network.bucket_rows, strict=True))
     sources = [
         [network.rows[start], *map(row_of.get, buckets_in_training(word, lengths, buckets))]
@@ -76,8 +76,8 @@ def test_a_step_agrees_with_the_oracle(loss, buckets):
 
     loss_sum, _ = run.train(0.05)
     examples = [(sources[word], *targets) for [word], *targets in run.examples()]
-    assert loss_sum == pytest.approx(oracle.loss(*before, examples), rel=1e-4)
-    inputs, outputs = oracle.step(*before, examples, 0.05)
+    (inputs, outputs), expected_loss = run.stepped(before, examples, 0.05)
+    assert loss_sum == pytest.approx(expected_loss, rel=1e-4)
     result = network.without_padding(100)
     means = [inputs[rows].mean(axis=0) for rows in sources]
     np.testing.assert_allclose(result.inputs, means, atol=1e-5)

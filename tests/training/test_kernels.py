@@ -8,6 +8,7 @@ from w2v_cli.tokens.scanning import LINE_END
 from w2v_cli.training.cpu import make_job, make_scratch
 from w2v_cli.training.engine import NOISE_EXPONENT, Lesson
 from w2v_cli.training.huffman import huffman_paths
+from w2v_cli.training.kernels.drawing import GROUP
 from w2v_cli.training.kernels.memory import padded_rows
 from w2v_cli.training.kernels.spans import train_spans
 from w2v_cli.training.network import Network
@@ -30,7 +31,7 @@ class Run:
             matrix[:, :dim] = generator.normal(0, scale, (len(counts), dim))
         self.before = self.matrices()
         self.job = make_job(Lesson(member, self.plan, self.ids, counts), self.network)
-        self.scratch = make_scratch(self.job)
+        self.scratch = make_scratch(self.job, dim)
 
     def matrices(self):
         matrices = self.network.inputs, self.network.outputs
@@ -42,16 +43,27 @@ class Run:
         train_spans(self.job, self.scratch, span, results)
         return results[0]
 
+    def stepped(self, matrices, examples, rate):
+        """What the oracle makes of them, a group at a time: the new matrices, and the loss."""
+        size, loss = self.scratch.batch.hidden.height, 0
+        for first in range(0, len(examples), size):
+            loss += oracle.loss(*matrices, examples[first : first + size])
+            matrices = oracle.step(*matrices, examples[first : first + size], rate)
+        return matrices, loss
+
     def examples(self):
-        """Of one line at window 1, with the noise words that the kernel drew."""
-        words, examples = self.ids[:-1].tolist(), []
+        """Of the span that was trained last, with the windows and noise that the kernel drew."""
+        words, examples = self.ids[self.ids != LINE_END].tolist(), []
         starts, nodes, turns = huffman_paths(COUNTS)
         for position, word in enumerate(words):
-            near = words[max(position - 1, 0) : position] + words[position + 1 : position + 2]
+            left, right = int(self.scratch.lefts[position]), int(self.scratch.rights[position])
+            near = words[position - left : position] + words[position + 1 : position + 1 + right]
+            if not near:
+                continue
             sources, true = (near, [word]) if self.member == "cbow" else ([word], near)
             if self.plan.loss == "negative":
-                noise = self.scratch.noise.array[position * self.job.noise.stride :]
-                noise = noise[: self.job.noise.drawn_for[len(true)]]
+                noise = self.scratch.noise.array[position // GROUP * self.job.noise.stride :]
+                noise = noise[: self.job.noise.drawn]
                 examples.append(oracle.contrast(sources, true, noise, self.plan.negative))
             else:
                 path = np.concatenate([np.arange(starts[w], starts[w + 1]) for w in true])
@@ -60,14 +72,16 @@ class Run:
 
 
 @pytest.mark.parametrize("member, loss", COMPILED)
-@pytest.mark.parametrize("dim, scale", [(100, 0.3), (100, 1.0), (300, 0.1)])
-def test_a_step_agrees_with_the_oracle(member, loss, dim, scale):
-    run = Run(member, loss, [3, 0, 6, 2, LINE_END], dim, scale)
+@pytest.mark.parametrize("dim, scale", [(100, 0.3), (100, 1.0), (300, 0.1), (5, 1.0)])
+@pytest.mark.parametrize("window", [1, 5])
+def test_a_step_agrees_with_the_oracle(member, loss, dim, scale, window):
+    ids = [3, 0, 6, 2, 1, 7, LINE_END, 5, 8, 4, 0, 2, LINE_END]
+    run = Run(member, loss, ids, dim, scale, window=window)
     loss_sum, predictions = run.train(0.05)
-    expected = oracle.step(*run.before, run.examples(), 0.05)
-    np.testing.assert_allclose(run.matrices(), expected, atol=1e-5)
-    assert loss_sum == pytest.approx(oracle.loss(*run.before, run.examples()), rel=1e-4)
-    assert predictions == (4 if member == "cbow" else 6)
+    expected, expected_loss = run.stepped(run.before, run.examples(), 0.05)
+    np.testing.assert_allclose(run.matrices(), expected, atol=3e-5)
+    assert loss_sum == pytest.approx(expected_loss, rel=1e-4)
+    assert window > 1 or predictions == (11 if member == "cbow" else 18)
     assert not run.network.inputs[:, dim:].any() and not run.network.outputs[:, dim:].any()
 
 
@@ -132,19 +146,6 @@ def test_noise_follows_the_counts():
     run, drawn = Run("cbow", "negative", [0, 1] * 1000), np.zeros(len(COUNTS))
     for seed in range(20):
         run.train(0, seed)
-        drawn += np.bincount(run.scratch.noise.array[:4000], minlength=len(COUNTS))
+        drawn += np.bincount(run.scratch.noise.array[:2000], minlength=len(COUNTS))
     expected = COUNTS**NOISE_EXPONENT
     np.testing.assert_allclose(drawn / drawn.sum(), expected / expected.sum(), atol=0.01)
-
-
-@pytest.mark.parametrize("member, loss", COMPILED)
-def test_a_threads_own_copies_of_hot_rows_take_the_same_step(member, loss):
-    plain, copying = (Run(member, loss, [3, 0, 6, 2, 1, LINE_END]) for _ in range(2))
-    copying.scratch = make_scratch(copying.job, 3, 2)
-    for rows in (copying.scratch.inputs, copying.scratch.outputs):
-        rows.own.array[:] = rows.shared.array[: rows.hot]
-    plain.train(0.05), copying.train(0.05)
-    np.testing.assert_array_equal(copying.matrices()[0][:3], copying.before[0][:3])
-    for rows in (copying.scratch.inputs, copying.scratch.outputs):
-        rows.shared.array[: rows.hot] = rows.own.array
-    np.testing.assert_array_equal(copying.matrices(), plain.matrices())

@@ -1,4 +1,5 @@
 import heapq
+from functools import lru_cache
 
 import numpy as np
 import pytest
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 from w2v_cli.tokens.scanning import LINE_END
 from w2v_cli.training.huffman import huffman_paths
 from w2v_cli.training.plan import make_plan
-from w2v_cli.training.sampling import alias_table
+from w2v_cli.training.sampling import alias_table, window_table
 from w2v_cli.training.schedule import LONGEST_SPAN, span_bounds, spans_of_epoch
 
 counts = st.lists(st.integers(1, 10**12), min_size=2, max_size=60)
@@ -64,3 +65,24 @@ def test_defaults_follow_the_corpus_and_given_settings_win():
     assert 1 == tiny.min_count < medium.min_count < huge.min_count
     given = make_plan(FIXED | {"epochs": 3, "sample": 0, "min_count": 9}, 100)
     assert (given.epochs, given.sample, given.min_count) == (3, 0, 9)
+
+
+def test_a_large_corpus_is_well_mixed_and_yet_read_about_once():
+    spans = spans_of_epoch(np.arange(100_001) * 2048, make_plan(FIXED, 1), 0)
+    assert np.array_equal(np.sort(spans["start"]), np.arange(100_000) * 2048)
+    blocks = spans["start"] * 4 >> 20
+    fetch = lru_cache(maxsize=100)(int)
+    list(map(fetch, blocks.tolist()))
+    assert fetch.cache_info().misses < 1.1 * (blocks.max() + 1)
+    stretches = blocks.reshape(-1, 500)
+    assert min(len(set(stretch)) for stretch in stretches) > 50
+    assert np.abs(stretches.mean(axis=1) / blocks.max() - 0.5).max() < 0.15
+
+
+@pytest.mark.parametrize("window", [1, 2, 5, 12])
+@pytest.mark.parametrize("cbow", [False, True])
+def test_each_side_of_a_window_takes_every_length_equally_often(window, cbow):
+    for side, step in zip(window_table(window, cbow, 4), (-1, 1), strict=True):
+        assert set(np.bincount(side.ravel())[1:]) == {side.size // window}
+        # A group's words are those from its first window's start to its last one's end.
+        assert (np.diff(np.arange(4) + step * side.reshape(-1, 4)) >= 0).all()

@@ -16,7 +16,7 @@ from itertools import chain
 import numpy as np
 
 from w2v_cli.arrays import Array, row_blocks, spans
-from w2v_cli.compiling import compiled
+from w2v_cli.compiling import compiled, inlined
 from w2v_cli.finishing.geometry import Frequencies
 from w2v_cli.subwords import features_of
 from w2v_cli.vectors.matrix import unit
@@ -120,7 +120,7 @@ def _dot(left: Array, right: Array) -> float:
     return float(total)
 
 
-@compiled(fastmath=True)
+@inlined
 def _add(into: Array, factor: float, vector: Array) -> None:
     for index in range(len(into)):
         into[index] += np.float32(factor) * vector[index]

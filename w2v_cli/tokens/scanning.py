@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from w2v_cli.arrays import Array
-from w2v_cli.compiling import compiled
+from w2v_cli.compiling import compiled, inlined
 
 LINE_END = -1
 """Stands in a stream of ids wherever a line ends."""
@@ -104,7 +104,7 @@ def renumber(ids: Array, new_ids: Array, last: int) -> tuple[Array, int]:
     return ids[:kept], last
 
 
-@compiled(nogil=True)
+@inlined
 def scramble(bits: np.uint64) -> np.uint64:
     """SplitMix64's mixer: one to one, and every bit of the result depends on every bit given."""
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
@@ -112,7 +112,7 @@ def scramble(bits: np.uint64) -> np.uint64:
     return bits ^ (bits >> np.uint64(31))
 
 
-@compiled(nogil=True, inline="always")
+@inlined
 def _slot(table: Array, key: np.uint64) -> np.uint64:
     """Where `key` is or belongs. A row of the table is (hash, id + 1), and zeros while free."""
     mask = np.uint64(len(table) - 1)

@@ -10,43 +10,38 @@ from w2v_cli.arrays import Array
 from w2v_cli.training.engine import Engine, Lesson
 from w2v_cli.training.fasttext import SubwordNetwork
 from w2v_cli.training.huffman import huffman_paths
-from w2v_cli.training.kernels.examples import Paths, Subwords
+from w2v_cli.training.kernels.drawing import GROUP, Windows
+from w2v_cli.training.kernels.examples import Pieces
+from w2v_cli.training.kernels.hot_rows import Rows
 from w2v_cli.training.kernels.memory import (
     LANES,
     Buffer,
     Matrix,
+    Tile,
     aligned_zeros,
     on_huge_pages,
     padded_rows,
 )
-from w2v_cli.training.kernels.spans import (
-    BATCH_EXAMPLES,
-    BATCH_TARGETS,
-    PREFETCH_DISTANCE,
-    TRUE_WORDS_PER_EXAMPLE,
-    Job,
-    Noise,
-    Scratch,
-    train_spans,
-)
-from w2v_cli.training.kernels.step import Batch, Rows
+from w2v_cli.training.kernels.spans import PREFETCH_DISTANCE, Job, Noise, Scratch, train_spans
+from w2v_cli.training.kernels.step import Batch, Side
 from w2v_cli.training.network import Network
-from w2v_cli.training.sampling import keep_probabilities, uses_of_rows
+from w2v_cli.training.sampling import keep_probabilities, uses_of_rows, window_table
 from w2v_cli.training.schedule import LONGEST_SPAN
 
-# How many positions in a row use a noise word. CBOW's overlap, so they bear less sharing.
-_NOISE_REUSE, _CBOW_NOISE_REUSE = 16, 2.5
-_SPANS_PER_CALL = 32
+_TRUE_WORDS_PER_STEP_AT_MOST = 12
 _HOT_SHARE = 1 / 4000
-_USES_TO_SPARE_SOME = 20_000
+# A hot row moves as far as if one thread had trained it. Words with 1,750 steps each lost quality.
+_STEPS_PER_THREAD_AT_LEAST = 7000
+_SPANS_PER_CALL_AT_LEAST = 4
 
 
 class CpuEngine(Engine):
     def __init__(self, lesson: Lesson, network: Network, threads: int) -> None:
         super().__init__(lesson, network)
         self._job = make_job(lesson, network)
-        hot = _hot_rows(lesson, self._job, threads)
-        self._scratches = [make_scratch(self._job, *hot) for _ in range(threads)]
+        hot = hot_rows(lesson, self._job, threads)
+        dim = lesson.plan.dim
+        self._scratches = [make_scratch(self._job, dim, threads, hot) for _ in range(threads)]
         self._pool = ThreadPoolExecutor(threads)
 
     def train(self, spans: Array) -> Array:
@@ -55,12 +50,7 @@ class CpuEngine(Engine):
 
         def work(scratch: Scratch) -> None:
             for piece in pieces:
-                for rows in (scratch.inputs, scratch.outputs):
-                    rows.own.array[:] = rows.shared.array[: rows.hot]
                 train_spans(self._job, scratch, spans[piece], results[piece])
-                # The last thread's copy wins. Adding up all threads' changes would overshoot.
-                for rows in (scratch.inputs, scratch.outputs):
-                    rows.shared.array[: rows.hot] = rows.own.array
 
         if len(spans) == 1:
             work(self._scratches[0])
@@ -73,13 +63,14 @@ class CpuEngine(Engine):
 
 
 def make_job(lesson: Lesson, network: Network) -> Job:
-    hierarchical = lesson.plan.loss == "hierarchical"
-    tree = huffman_paths(lesson.counts) if hierarchical else ([0, 0], [], [])
-    kinds = np.int64, np.int32, np.float32
-    starts, nodes, turns = (np.asarray(*pair) for pair in zip(tree, kinds, strict=True))
-    subwords = None
+    plan, paths, subwords = lesson.plan, None, None
+    if plan.loss == "hierarchical":
+        paths = _pieces(*huffman_paths(lesson.counts))
     if isinstance(network, SubwordNetwork):
-        subwords = Subwords(Buffer(network.starts), Buffer(np.pad(network.rows, (0, LANES))))
+        subwords = _pieces(network.starts, network.rows, np.ones(len(network.rows)))
+    steps = 1 if lesson.cbow else math.ceil((plan.window + 1) / _TRUE_WORDS_PER_STEP_AT_MOST)
+    neighbours = 2 * plan.window if lesson.cbow else math.ceil((plan.window + 1) / steps)
+    sides = window_table(plan.window, lesson.cbow, GROUP)
     return Job(
         Buffer(lesson.ids),
         Buffer(keep := lesson.keep_chances()),
@@ -87,78 +78,95 @@ def make_job(lesson: Lesson, network: Network) -> Job:
         Matrix(network.inputs),
         Matrix(network.outputs),
         lesson.cbow,
-        lesson.plan.window,
-        _make_noise(lesson, 0 if hierarchical else lesson.plan.negative),
-        Paths(Buffer(starts), Buffer(np.pad(nodes, (0, LANES))), Buffer(np.pad(turns, (0, LANES)))),
+        Windows(*(Buffer(side.astype(np.float32)) for side in sides), len(sides[0]), plan.window),
+        neighbours,
+        _make_noise(lesson, neighbours, steps),
+        paths,
         subwords,
     )
 
 
-def make_scratch(job: Job, hot_inputs: int = 0, hot_outputs: int = 0) -> Scratch:
-    def matrix(rows: int) -> Matrix:
-        return Matrix(padded_rows(rows, job.inputs.array.shape[1]))
+def make_scratch(job: Job, dim: int, threads: int = 1, hot: tuple[int, int] = (0, 0)) -> Scratch:
+    # CBOW's paths have few nodes in common. Skip-gram's would move the root too far at once.
+    examples = GROUP if job.paths is None else 1 if job.cbow else 2
+    words = 2 * job.windows.widest + GROUP
 
-    def buffer(size: int, kind: type = np.int32) -> Buffer:
+    def buffer(size: int, kind: type = np.float32) -> Buffer:
         return Buffer(aligned_zeros(size + LANES, kind))
 
-    longest_path = int(np.diff(job.paths.starts.array).max())
-    per_example = TRUE_WORDS_PER_EXAMPLE * max(longest_path, 1) + job.noise.drawn_for[-1]
-    targets = BATCH_TARGETS + per_example
-    most_sources = int(np.diff(job.subwords.starts.array).max()) if job.subwords else 2 * job.window
-    positions = LONGEST_SPAN + PREFETCH_DISTANCE + job.window
+    def side(matrix: Matrix, size: int) -> Side:
+        addresses = buffer(size, np.int64)
+        addresses.array[:] = matrix.address  # Products read a few rows past the last.
+        return Side(addresses, buffer(size * examples), buffer(size * examples))
+
+    def rows(matrix: Matrix, count: int) -> Rows:
+        own, copied = (Matrix(padded_rows(count, dim)) for _ in range(2))
+        return Rows(matrix, own, count, copied)
+
+    sources, targets = (
+        words * (int(np.diff(pieces.starts.array).max()) if pieces else 1)
+        for pieces in (job.subwords, job.paths)
+    )
     batch = Batch(
-        sources=buffer(BATCH_EXAMPLES * most_sources),
-        source_starts=buffer(BATCH_EXAMPLES + 1, np.int64),
-        targets=buffer(targets),
-        weights=buffer(targets, np.float32),
-        target_starts=buffer(BATCH_EXAMPLES + 1, np.int64),
-        hidden=matrix(BATCH_EXAMPLES),
-        partial_scores=buffer((targets + LANES) * LANES, np.float32),
-        moves=buffer(targets, np.float32),
-        rates=buffer(BATCH_EXAMPLES, np.float32),
+        sources=side(job.inputs, sources),
+        targets=side(job.outputs, targets + job.noise.drawn),
+        hidden=Tile(examples, dim),
+        change=Tile(examples, dim),
+        queue=buffer(sources + targets + job.noise.stride, np.int64),
     )
+    positions = LONGEST_SPAN + 2 * PREFETCH_DISTANCE + job.windows.widest
     return Scratch(
-        words=buffer(positions),
+        words=buffer(positions, np.int32),
         line_ends=buffer(positions, np.int64),
-        noise=buffer(positions * job.noise.stride + job.noise.stretch),
-        context=buffer(2 * job.window),
+        lefts=buffer(positions),
+        rights=buffer(positions),
+        noise=buffer(positions // GROUP * job.noise.stride + job.noise.stretch, np.int32),
+        centre_mask=buffer(examples * examples),
+        near_mask=buffer(words * examples),
         batch=batch,
-        inputs=Rows(job.inputs, matrix(hot_inputs), hot_inputs),
-        outputs=Rows(job.outputs, matrix(hot_outputs), hot_outputs),
+        inputs=rows(job.inputs, hot[0]),
+        outputs=rows(job.outputs, hot[1]),
+        threads=threads,
     )
 
 
-def _hot_rows(lesson: Lesson, job: Job, threads: int) -> tuple[int, int]:
-    """How many input and output rows are used so often that they can spare most updates."""
+def hot_rows(lesson: Lesson, job: Job, threads: int) -> tuple[int, int]:
+    """How many of the first input and output rows each thread keeps copies of."""
     if threads == 1:
         return 0, 0
     uses = lesson.counts * keep_probabilities(lesson.counts, lesson.plan.sample)
     uses *= len(lesson.ids) * lesson.plan.epochs / lesson.counts.sum()
-    least = max(uses.sum() * _HOT_SHARE, threads * _USES_TO_SPARE_SOME)
-    inputs = outputs = uses
-    if job.subwords:
-        inputs = uses_of_rows(uses, job.subwords.starts.array, job.subwords.rows.array)
-    if lesson.plan.loss == "hierarchical":
-        outputs = uses_of_rows(uses, job.paths.starts.array, job.paths.nodes.array)
+    least = max(uses.sum() * _HOT_SHARE, threads * _STEPS_PER_THREAD_AT_LEAST)
+    inputs, outputs = (
+        uses_of_rows(uses, pieces.starts.array, pieces.rows.array) if pieces else uses
+        for pieces in (job.subwords, job.paths)
+    )
     return int(np.count_nonzero(inputs >= least)), int(np.count_nonzero(outputs >= least))
 
 
-def _make_noise(lesson: Lesson, negative: int) -> Noise:
-    true_words = np.arange(TRUE_WORDS_PER_EXAMPLE + 1)
-    # Fewer than `negative` for each true word: 2.5 for 5, 3.5 for 10. Fewer still cost quality.
-    per_true_word = min(negative, math.sqrt(1.25 * negative))
-    drawn_for = np.maximum(true_words * per_true_word, (true_words > 0) * negative).astype(np.int64)
-    full, rest = divmod(1 if lesson.cbow else lesson.plan.window + 1, TRUE_WORDS_PER_EXAMPLE)
-    stretch = int(full * drawn_for[-1] + drawn_for[rest])
-    stride = max(1, round(stretch / (_CBOW_NOISE_REUSE if lesson.cbow else _NOISE_REUSE)))
+def _pieces(starts: Array, rows: Array, signs: Array) -> Pieces:
+    arrays = np.asarray(starts, np.int64), np.asarray(rows, np.int32), np.asarray(signs, np.int8)
+    return Pieces(*map(Buffer, arrays))
+
+
+def _make_noise(lesson: Lesson, neighbours: int, steps: int) -> Noise:
+    negative = lesson.plan.negative if lesson.plan.loss == "negative" else 0
+    if lesson.cbow:
+        # Its examples overlap, so sharing noise words between groups as well costs quality.
+        stride = drawn = round(1.2 * negative)
+    else:
+        # Six true words share 10 noise words in place of 30, or 14 in place of 60. How many are
+        # new to each group matters more than how many a step has.
+        drawn = max(negative, round(neighbours * 0.75 * math.sqrt(negative)))
+        stride = math.ceil(steps * drawn / 2)
     aliases = Buffer(on_huge_pages(lesson.noise_aliases()))
-    return Noise(aliases, len(lesson.counts), negative, Buffer(drawn_for), stride, stretch)
+    return Noise(aliases, len(lesson.counts), negative, drawn, stride, steps * drawn)
 
 
 def _shrinking_pieces(count: int, threads: int) -> Iterator[slice]:
     """Small ones come last, so that the threads finish together."""
-    start = 0
+    start, smallest = 0, min(_SPANS_PER_CALL_AT_LEAST, -(-count // threads))
     while start < count:
-        size = min(_SPANS_PER_CALL, -(-(count - start) // (2 * threads)))
+        size = max(smallest, (count - start) // (2 * threads))
         yield slice(start, start + size)
         start += size

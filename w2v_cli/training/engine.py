@@ -46,6 +46,8 @@ class Engine(ABC):
     """By default, a round is as many spans as take a fraction of a second."""
     unit = " words"
     """What spans are of, for the progress bar."""
+    has_short_spans = True
+    """Whether they are too short to be fetched from a disk one by one."""
 
     def __init__(self, lesson: Lesson, network: Network) -> None:
         self.lesson, self.network = lesson, network

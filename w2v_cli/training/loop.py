@@ -32,7 +32,7 @@ def run_epochs(engine: Engine, progress: Progress, checkpoint: Checkpoint) -> No
     bar.update(len(losses) * length)
     with bar, stop_requests() as stop_requested:
         for epoch in range(len(losses), plan.epochs):
-            spans = spans_of_epoch(bounds, plan, epoch)
+            spans = spans_of_epoch(bounds, plan, epoch, engine.has_short_spans)
             bar.update(_length_of(spans[: progress.spans]))
             while len(batch := spans[progress.spans : progress.spans + size]):
                 start = time.perf_counter()

@@ -19,6 +19,23 @@ def keep_probabilities(counts: Array, sample: float) -> Array:
     return np.asarray(np.minimum(np.sqrt(ratio) + ratio, 1))
 
 
+def window_table(window: int, cbow: bool, group: int) -> tuple[Array, Array]:
+    """How far windows reach to the left and to the right, for two groups of positions in each row.
+
+    As in word2vec, a side reaches from 1 to `window`, evenly. CBOW learns best from a mix of wide
+    and narrow windows, and keeps one for a whole row. Skip-gram's sides add up to `window` + 1,
+    and the left one grows within a group, whose windows thus cover nearly the same words.
+    """
+    reaches = np.arange(1, window + 1)
+    if cbow:
+        return (lefts := np.repeat(reaches[:, None], 2 * group, axis=1)), lefts
+    up_and_down = np.append(reaches, reaches[::-1])
+    turns = np.arange(2 * window)[:, None] + np.arange(2 * group)
+    lefts = up_and_down.take(turns, mode="wrap").reshape(-1, group)
+    lefts = np.sort(lefts).reshape(-1, 2 * group)
+    return lefts, window + 1 - lefts
+
+
 def uses_of_rows(uses: Array, starts: Array, rows: Array) -> Array:
     """How often each row is used, if word k takes `rows[starts[k] : starts[k + 1]]` each time."""
     return np.bincount(rows[: starts[-1]], np.repeat(uses, np.diff(starts)))

@@ -15,6 +15,7 @@ _LINE_SEARCH = 256
 LONGEST_SPAN = _SPAN_TOKENS + _LINE_SEARCH
 _FINAL_RATE_SHARE = 0.001
 _CUTS_AT_ONCE = 4096
+_SPANS_PER_BLOCK, _BLOCKS_AT_A_TIME = 128, 64
 # Short, since a GPU takes as long over all of them as over one.
 _SAMPLE_SPAN_TOKENS = 128
 _SAMPLE_SHARE, _SAMPLE_SPANS = 0.01, (64, 1024)
@@ -44,13 +45,25 @@ def sample_spans(tokens: int) -> Array:
     return spans
 
 
-def spans_of_epoch(bounds: Array, plan: Plan, epoch: int) -> Array:
+def spans_of_epoch(bounds: Array, plan: Plan, epoch: int, by_block: bool = True) -> Array:
     """Shuffled, so that a corpus sorted by topic or source does not favour its end."""
     generator = np.random.default_rng([plan.seed, epoch])
-    order = generator.permutation(len(bounds) - 1)
+    count = len(bounds) - 1
+    is_large = by_block and count > _SPANS_PER_BLOCK * _BLOCKS_AT_A_TIME
+    order = _shuffled_by_block(count, generator) if is_large else generator.permutation(count)
     spans = np.empty(len(order), SPAN)
     spans["start"], spans["end"] = bounds[order], bounds[order + 1]
     spans["seed"] = generator.integers(2**63, size=len(order))
     done = (epoch + np.arange(len(order)) / len(order)) / plan.epochs
     spans["rate"] = plan.lr * np.maximum(1 - done, _FINAL_RATE_SHARE)
     return spans
+
+
+def _shuffled_by_block(count: int, generator: np.random.Generator) -> Array:
+    """An order that has only 64 blocks of 1 MB in use at a time, and so reads each about once.
+
+    Blocks take random places on a circle, and each spreads its spans over the next 64 places.
+    """
+    blocks = -(-count // _SPANS_PER_BLOCK)
+    places = generator.permutation(blocks).repeat(_SPANS_PER_BLOCK)[:count]
+    return np.argsort((places + generator.uniform(0, _BLOCKS_AT_A_TIME, count)) % blocks)

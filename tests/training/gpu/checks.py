@@ -38,8 +38,7 @@ def check_step(member, scale, words=(3, 0, 6, 2), damping=1.0):
     with patch.object(engine, "damping", lambda *_: factors):
         [[loss, _]] = train_with(engine.GpuEngine, gpu, MANY_COUNTS, [(0, len(gpu.ids), 7, 0.05)])
 
-    # The examples of a batch do not see each other's changes.
-    change = sum(oracle.step(*before, [example], 0.05) - before for example in examples)
+    change = oracle.step(*before, examples, 0.05) - before
     np.testing.assert_allclose(gpu.matrices(), before + damping * change, atol=1e-5)
     np.testing.assert_allclose(loss, oracle.loss(*before, examples), rtol=1e-4)
     for matrix in (gpu.network.inputs, gpu.network.outputs):
@@ -73,5 +72,5 @@ def check_steps() -> None:
 
 def check_examples() -> None:
     check_spans("skipgram", 30, warps=2, window=3, negative=2, sample=0.05)
-    check_spans("skipgram", 40, warps=1, window=11, negative=1)
+    check_spans("skipgram", 40, warps=1, window=14, negative=1)
     check_spans("cbow", 40, warps=2, window=4, negative=3, sample=0.05)

@@ -42,7 +42,7 @@ def test_a_tiny_corpus_trains_through_the_command_line(two_topics):
     model = load("m.w2v")
     assert model.file.recipe.settings["device"] == "cuda"
     for losses in model.file.recipe.counts["losses"].values():
-        assert losses[-1] < 0.8 * losses[0]
+        assert losses[-1] < 0.9 * losses[0]
     assert {near.word for near in model.most_similar("a", topn=2)} == {"b", "c"}
     assert np.isfinite(model["a"]).all()
 

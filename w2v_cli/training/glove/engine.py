@@ -45,6 +45,7 @@ class GloveEngine(Engine):
     """Counts the pairs when it is made. Its spans are of cells, and not of text."""
 
     unit = " pairs"
+    has_short_spans = False
 
     def __init__(
         self, lesson: Lesson, network: Network, compute: Compute, corpus: EncodedCorpus, _: object

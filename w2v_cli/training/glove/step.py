@@ -23,10 +23,9 @@ from typing import Any, NamedTuple
 
 from numpy import float32, int32
 
-from w2v_cli.compiling import compiled
+from w2v_cli.compiling import compiled, inlined
 from w2v_cli.training.kernels.memory import LANES, Buffer, Matrix, aligned_zeros
 from w2v_cli.training.kernels.simd import (
-    inlined,
     keep_rolled,
     load,
     load_strip,

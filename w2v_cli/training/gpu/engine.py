@@ -77,15 +77,15 @@ class GpuEngine(Engine):
 
         def work(rows: slice) -> None:
             text, keep = self._text.part(rows), job.keep.array
-            prepare(text, spans[rows], job.ids, keep, job.window, job.cbow)
+            prepare(text, spans[rows], job.ids, keep, job.windows)
 
         list(self._pool.map(work, _slices(len(spans), _SPANS_PER_CALL)))
 
 
 def layout_of(job: Job) -> Layout:
     width, noise = job.inputs.array.shape[1], job.noise
-    drawn_for = tuple(noise.drawn_for.array.tolist())
-    return Layout(width, job.cbow, job.window, noise.negative, noise.stride, drawn_for)
+    steps = job.neighbours_per_step, noise.negative, noise.drawn, noise.stride
+    return Layout(width, job.cbow, job.windows.widest, *steps)
 
 
 def _slices(count: int, size: int) -> list[slice]:

@@ -1,7 +1,7 @@
 """Filling a batch with the examples that `kernels.spans` makes of the same positions.
 
 The lanes share out the entries. An example's true words are its centre in CBOW. In skip-gram they
-are its neighbours, `TRUE_WORDS_PER_EXAMPLE` at a time: each such part takes a step of its own.
+are its neighbours, `neighbours_per_step` at a time: each such part takes a step of its own.
 """
 
 from collections.abc import Callable
@@ -13,24 +13,23 @@ from w2v_cli.arrays import Array
 from w2v_cli.training.gpu import warp
 from w2v_cli.training.gpu.step import Batch, examples_per_step
 from w2v_cli.training.gpu.warp import cuda, on_device
-from w2v_cli.training.kernels.drawing import happens, noise_entry
-from w2v_cli.training.kernels.spans import TRUE_WORDS_PER_EXAMPLE
+from w2v_cli.training.kernels.drawing import GROUP, happens, noise_entry
 
 
 class Layout(NamedTuple):
-    """What a kernel is compiled for. The last three are as in `spans.Noise`."""
+    """What a kernel is compiled for. The last four are as in `spans.Job` and its `Noise`."""
 
     width: int
     cbow: bool
     window: int
+    neighbours_per_step: int
     negative: int
+    drawn: int
     stride: int
-    drawn_for: tuple[int, ...]
 
     @property
     def entries_at_most(self) -> int:
-        examples = examples_per_step(self.width)
-        return 2 * (self.window + examples) + (examples - 1) * self.stride + self.drawn_for[-1]
+        return 2 * (self.window + examples_per_step(self.width)) + self.drawn
 
 
 class Span(NamedTuple):
@@ -47,14 +46,14 @@ Filled = tuple[int, int, int, bool]
 
 
 def make_fill(layout: Layout) -> Callable[[Batch, Span, int, int, int], Filled]:
-    width, cbow, _, negative, stride, drawn_for = layout
+    width, cbow, _, per_step, negative, drawn, stride = layout
     examples, lanes = examples_per_step(width), warp.LANES
 
     @on_device
     def true_count(span: Span, position: int, part: int) -> int:
         near = _left(span, position) + _right(span, position)
-        left_over = (min(near, 1) if cbow else near) - part * TRUE_WORDS_PER_EXAMPLE
-        return max(0, min(left_over, TRUE_WORDS_PER_EXAMPLE))
+        left_over = (min(near, 1) if cbow else near) - part * per_step
+        return max(0, min(left_over, per_step))
 
     @on_device
     def neighbour_weight(span: Span, position: int, part: int, place: int) -> float32:
@@ -64,29 +63,24 @@ def make_fill(layout: Layout) -> Callable[[Batch, Span, int, int, int], Filled]:
             return float32(0)
         if cbow:
             return float32(1) / float32(near)
-        return float32(0 <= rank - part * TRUE_WORDS_PER_EXAMPLE < TRUE_WORDS_PER_EXAMPLE)
+        return float32(0 <= rank - part * per_step < per_step)
 
     @on_device
-    def noise_weight(span: Span, position: int, part: int, number: int, word: int) -> float32:
-        """As in `add_contrast`, a noise word does not count against a true word that equals it."""
-        count = true_count(span, position, part)
-        if not 0 <= number < drawn_for[count]:
-            return float32(0)
+    def noise_weight(span: Span, position: int, part: int, word: int) -> float32:
+        """As in `add_noise`, a noise word does not count against a true word that equals it."""
         others = 0
-        for index in range(count):
-            rank = part * TRUE_WORDS_PER_EXAMPLE + index
+        for index in range(true_count(span, position, part)):
+            rank = part * per_step + index
             others += span.words[position if cbow else _neighbour(span, position, rank)] != word
-        return float32(-others * negative) / float32(drawn_for[count])
+        return float32(-others * negative) / float32(drawn)
 
     @on_device
     def fill(batch: Batch, span: Span, first: int, count: int, part: int) -> Filled:
-        start, end, drawn, predictions, more = first, first, 0, 0, False
+        start, end, predictions, more = first, first, 0, False
         for position in range(first, first + count):
             start = min(start, position - _left(span, position))
             end = max(end, position + 1 + _right(span, position))
-            true = true_count(span, position, part)
-            drawn = max(drawn, (position - first) * stride + drawn_for[true])
-            predictions += true
+            predictions += true_count(span, position, part)
             more |= true_count(span, position, part + 1) > 0
         centres_at, window_at = (end - start, 0) if cbow else (0, count)
         noise_at = count + end - start
@@ -105,11 +99,11 @@ def make_fill(layout: Layout) -> Callable[[Batch, Span, int, int, int], Filled]:
                     else float32(0)
                 )
         for index in range(cuda.threadIdx.x, drawn, lanes):
-            word = _noise_word(span, first * stride + part * drawn_for[-1] + index)
+            word = _noise_word(span, first // GROUP * stride + part * drawn + index)
             batch.rows[noise_at + index] = word
             for example in range(examples):
                 batch.weights[noise_at + index, example] = (
-                    noise_weight(span, first + example, part, index - example * stride, word)
+                    noise_weight(span, first + example, part, word)
                     if example < count
                     else float32(0)
                 )

@@ -40,7 +40,8 @@ def make_kernel(layout: Layout) -> Callable[..., None]:
             loss, predictions = 0.0, 0
             first = part = 0
             while first < lengths[index]:
-                count = _distinct(span.words, first, min(examples, lengths[index] - first))
+                most = min(examples - first % examples, lengths[index] - first)
+                count = _distinct(span.words, first, most)
                 sources, entries, predicted, more = fill(batch, span, first, count, part)
                 cuda.syncthreads()
                 if predicted:

@@ -9,7 +9,7 @@ import numpy as np
 
 from w2v_cli.arrays import Array
 from w2v_cli.compiling import compiled
-from w2v_cli.training.kernels.drawing import draw, subsample, window_sides
+from w2v_cli.training.kernels.drawing import GROUP, Windows, draw, draw_windows, subsample
 from w2v_cli.training.kernels.memory import Buffer
 from w2v_cli.training.schedule import LONGEST_SPAN
 
@@ -28,7 +28,7 @@ class Text(NamedTuple):
     def empty(cls, spans: int) -> "Text":
         return cls(
             np.zeros((spans, LONGEST_SPAN + 1), np.int32),
-            np.zeros((spans, LONGEST_SPAN, 2), np.int8),
+            np.zeros((spans, LONGEST_SPAN + 2 * GROUP, 2), np.int8),
             np.zeros(spans, np.int64),
             np.zeros(spans, np.int64),
             np.zeros(spans, np.float32),
@@ -39,7 +39,7 @@ class Text(NamedTuple):
 
 
 @compiled(nogil=True)
-def prepare(text: Text, spans: Array, ids: Buffer, keep: Array, window: int, cbow: bool) -> None:
+def prepare(text: Text, spans: Array, ids: Buffer, keep: Array, windows: Windows) -> None:
     """`Buffer`'s type changes with the kernels' source, which keeps numba's cache fresh."""
     ends = np.empty(LONGEST_SPAN + 1, np.int64)
     for index in range(len(spans)):
@@ -47,12 +47,6 @@ def prepare(text: Text, spans: Array, ids: Buffer, keep: Array, window: int, cbo
         seed = draw(span.seed, 0)
         last = len(keep) - 1
         lines = subsample(ids, span.start, span.end, keep, last, seed, words, ends)  # type: ignore[arg-type]
-        seed, start = draw(span.seed, 2), 0
-        for end in ends[:lines]:
-            for position in range(start, end):
-                left, right = window_sides(seed, position, window, cbow)
-                sides[position, 0] = min(left, position - start)
-                sides[position, 1] = min(right, end - 1 - position)
-            start = end
-        text.lengths[index], text.rates[index] = start, span.rate
+        draw_windows(windows, draw(span.seed, 2), ends, lines, sides[:, 0], sides[:, 1])  # type: ignore[arg-type]
+        text.lengths[index], text.rates[index] = ends[lines - 1], span.rate
         text.noise_seeds[index] = draw(span.seed, 1)

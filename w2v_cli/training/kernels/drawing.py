@@ -1,13 +1,28 @@
 """Random choices. Draw number n of a seed is a pure function of both, so there is no state."""
 
+from typing import NamedTuple
+
 import numpy as np
 
+from w2v_cli.compiling import inlined
 from w2v_cli.tokens.scanning import LINE_END, scramble
 from w2v_cli.training.kernels.memory import Buffer
-from w2v_cli.training.kernels.simd import choose, inlined, keep_rolled
+from w2v_cli.training.kernels.simd import choose, keep_rolled
+
+GROUP = 4
+"""So many positions in a row share a step, and so their noise words."""
 
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 _LOW_BITS = 2**31 - 1
+
+
+class Windows(NamedTuple):
+    """The rows of `sampling.window_table`, one of which is drawn for every two groups."""
+
+    lefts: Buffer
+    rights: Buffer
+    choices: int
+    widest: int
 
 
 @inlined
@@ -30,14 +45,24 @@ def happens(bits: int, chance: int) -> bool:
 
 
 @inlined
-def window_sides(seed: int, position: int, window: int, cbow: bool) -> tuple[int, int]:
-    """How far a window reaches to the left and to the right: each from 1 to `window`, evenly.
-
-    Loops of steady length run faster. So skip-gram's sides always add up to `window` + 1, and
-    CBOW, which learns better from a mix of wide and narrow windows, keeps one for eight words.
-    """
-    left = 1 + below(draw(seed, position >> 3 if cbow else position), window)
-    return left, left if cbow else window + 1 - left
+def draw_windows(
+    windows: Windows, seed: int, line_ends: Buffer, lines: int, lefts: Buffer, rights: Buffer
+) -> None:
+    """How many neighbours each word has on its left and on its right, within its line."""
+    for first in range(0, line_ends[lines - 1], 2 * GROUP):
+        keep_rolled()
+        at = 2 * GROUP * below(draw(seed, first), windows.choices)
+        for offset in range(2 * GROUP):
+            lefts[first + offset] = windows.lefts[at + offset]
+            rights[first + offset] = windows.rights[at + offset]
+    start = 0
+    for line in range(lines):
+        end = line_ends[line]
+        for offset in range(min(windows.widest, end - start)):
+            keep_rolled()
+            lefts[start + offset] = min(lefts[start + offset], offset)
+            rights[end - 1 - offset] = min(rights[end - 1 - offset], offset)
+        start = end
 
 
 @inlined

@@ -1,81 +1,121 @@
-"""Filling a batch: an example's sources, and the targets that each loss gives it.
+"""Filling a batch: which neighbours each example has, and the rows that stand for its words.
 
-Each function appends from the index `at`, and returns the next free one.
+A mask has a row for each word and a column for each example, with 1 where the example has the word.
+Each `add_` function returns how many rows the side then has.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from w2v_cli.training.kernels.memory import LANES, Buffer
-from w2v_cli.training.kernels.simd import inlined, keep_rolled, load, spread, store, where_equal
-from w2v_cli.training.kernels.step import Batch
+from w2v_cli.compiling import inlined
+from w2v_cli.training.kernels.hot_rows import Rows, address_in
+from w2v_cli.training.kernels.memory import LANES, Buffer, Tile
+from w2v_cli.training.kernels.simd import (
+    height,
+    keep_rolled,
+    lane_places,
+    lanes_equal,
+    load,
+    store,
+    where_less,
+)
+from w2v_cli.training.kernels.step import Side
 
 
-class Paths(NamedTuple):
-    """Each word's way down the Huffman tree: inner nodes, and +1 or -1 for the turn at each."""
+class Pieces(NamedTuple):
+    """Word k is the rows `rows[starts[k] : starts[k + 1]]`, each with a sign.
 
-    starts: Buffer
-    nodes: Buffer
-    turns: Buffer
-
-
-class Subwords(NamedTuple):
-    """For fastText, the input rows whose mean stands for each word: its own, and its n-grams'."""
+    For fastText they are its own input row and its n-grams'. For hierarchical softmax they are the
+    inner nodes on its way down the Huffman tree, with +1 or -1 for the turn at each.
+    """
 
     starts: Buffer
     rows: Buffer
+    signs: Buffer
+
+
+class Words(NamedTuple):
+    ids: Buffer
+    size: int
+    mask: Buffer
 
 
 @inlined
-def append(into: Buffer, at: int, values: Buffer, start: int, end: int) -> int:
-    """Copies whole vectors, so both buffers need `LANES` entries to spare."""
-    for offset in range(0, end - start, LANES):
-        keep_rolled()
-        store(into, at + offset, load(values, start + offset))
-    return at + max(end - start, 0)
+def mark_neighbours(near: Words, tile: Tile, start: int, left: Any, ranks: tuple[Any, Any]) -> None:
+    """Those whose rank among an example's neighbours, from the left, is in a range.
 
-
-@inlined
-def add_sources(batch: Batch, at: int, words: Buffer, count: int, subwords: Subwords | None) -> int:
-    """numba compiles only the branch that the type of `subwords` leads to."""
-    if subwords is None:
-        return append(batch.sources, at, words, 0, count)
-    for index in range(count):
-        keep_rolled()
-        start, end = subwords.starts[words[index]], subwords.starts[words[index] + 1]
-        at = append(batch.sources, at, subwords.rows, start, end)
-    return at
-
-
-@inlined
-def add_paths(batch: Batch, at: int, words: Buffer, count: int, paths: Paths) -> int:
-    """Hierarchical softmax: predicting a word is one yes-or-no decision at each node."""
-    for index in range(count):
-        keep_rolled()
-        start, end = paths.starts[words[index]], paths.starts[words[index] + 1]
-        append(batch.weights, at, paths.turns, start, end)
-        at = append(batch.targets, at, paths.nodes, start, end)
-    return at
-
-
-@inlined
-def add_contrast(
-    batch: Batch, at: int, words: Buffer, count: int, noise: Buffer, drawn: int, negative: int
-) -> int:
-    """Negative sampling: up to `LANES` true words against noise words that they all share.
-
-    Weights make the noise worth `negative` words for each true one, so the expected gradient is
-    that of word2vec. A noise word does not count against a true word that equals it.
+    The first word is `start` places from the first example. `left` and `ranks` have a lane for each
+    example, as `load_for_each` gives them.
     """
-    store(batch.weights, at, spread(1))
-    store(batch.targets, at, load(words, 0))
-    at += count
-    share = negative / drawn
-    for offset in range(0, drawn, LANES):
+    row, example = lane_places(tile)
+    offset = start + row - example
+    for at in range(0, near.size * height(tile), LANES):
         keep_rolled()
-        ids, weights = load(noise, offset), spread(0)
-        for index in range(count):
+        rank = where_less(0, offset, offset - 1, where_less(offset, 0, offset, -1 - left)) + left
+        store(near.mask, at, where_less(rank, ranks[0], 0, where_less(rank, ranks[1], 1, 0)))
+        offset = offset + LANES // height(tile)
+
+
+@inlined
+def mark_centres(centres: Words, tile: Tile, has_neighbours: Any) -> None:
+    row, example = lane_places(tile)
+    for at in range(0, height(tile) ** 2, LANES):
+        own = where_less(row, example, 0, where_less(example, row, 0, has_neighbours))
+        store(centres.mask, at, own)
+        row = row + LANES // height(tile)
+
+
+@inlined
+def add_words(side: Side, matrix: Rows, words: Words, tile: Tile, pieces: Pieces | None) -> int:
+    """numba compiles only the branch that the type of `pieces` leads to."""
+    columns, at = height(tile), 0
+    if pieces is None:
+        for at in range(0, words.size * columns, LANES):
             keep_rolled()
-            weights = where_equal(ids, words[index], weights, weights - share)
-        store(batch.targets, at + offset, ids)
-        store(batch.weights, at + offset, weights)
-    return at + drawn
+            store(side.weights, at, load(words.mask, at))
+        return add_addresses(side.addresses, 0, matrix, words.ids, 0, words.size)
+    for index in range(words.size):
+        keep_rolled()
+        start, end = pieces.starts[words.ids[index]], pieces.starts[words.ids[index] + 1]
+        mask = load(words.mask, index * columns)
+        if columns == 1 and not words.mask[index]:
+            continue
+        for piece in range(start, end):
+            keep_rolled()
+            side.addresses[at] = address_in(matrix, pieces.rows[piece])
+            store(side.weights, at * columns, pieces.signs[piece] * mask)
+            at += 1
+    return at
+
+
+@inlined
+def add_noise(
+    side: Side, matrix: Rows, true: Words, tile: Tile, noise: Words, true_counts: Any, share: float
+) -> int:
+    """Negative sampling: after the true words come noise words that all of them share.
+
+    Each weighs `share` against each true word, which makes the expected gradient word2vec's.
+    """
+    columns = height(tile)
+    for at in range(0, noise.size * columns, LANES):
+        keep_rolled()
+        store(side.weights, true.size * columns + at, -share * true_counts)
+    # A noise word does not count against a true word that equals it.
+    for first in range(0, noise.size, LANES):
+        for index in range(true.size):
+            keep_rolled()
+            if lanes_equal(load(noise.ids, first), true.ids[index]):
+                for number in range(first, min(first + LANES, noise.size)):
+                    keep_rolled()
+                    at = (true.size + number) * columns
+                    for column in range(columns * (noise.ids[number] == true.ids[index])):
+                        side.weights[at + column] += share * true.mask[index * columns + column]
+    return add_addresses(side.addresses, true.size, matrix, noise.ids, 0, noise.size)
+
+
+@inlined
+def add_addresses(into: Buffer, at: int, matrix: Rows, rows: Buffer, start: int, end: int) -> int:
+    for index in range(start, end):
+        keep_rolled()
+        into[at] = address_in(matrix, rows[index])
+        at += 1
+    return at

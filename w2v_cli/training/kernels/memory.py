@@ -1,7 +1,7 @@
 """numpy arrays as kernels see them: bare pointers, with no reference counts or index checks.
 
-A `Matrix` has its row width in its compiled type, so a row lives in registers. numba compiles
-the kernels once for each width and keeps them on disk.
+A `Matrix` and a `Tile` have their shape in their compiled type, so rows live in registers. numba
+compiles the kernels once for each shape and keeps them on disk.
 """
 
 import zlib
@@ -20,8 +20,9 @@ if _FEATURES is None:
     _FEATURES = get_host_cpu_features()
 LANES = 16 if "+avx512f" in _FEATURES else 8
 """Floats that one instruction handles."""
-# The update holds two strips, a factor and a loaded vector: all 16 or 32 registers.
-_STRIP_VECTORS_AT_MOST = 14 if LANES == 16 else 7
+REGISTERS = 32 if LANES == 16 else 16
+# GloVe's update holds two strips, a factor and a loaded vector.
+_STRIP_VECTORS_AT_MOST = (REGISTERS - 2) // 2
 _CACHE_LINE, _HUGE_PAGE = 64, 2 << 20
 
 # numba's cache notices changes to a function's own file, but not to the files that it calls.
@@ -29,10 +30,10 @@ _SOURCES = zlib.crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent
 
 
 class PointerType(types.CPointer):
-    def __init__(self, dtype: Any, strips: int = 0, strip_length: int = 0) -> None:
-        self.strips, self.strip_length = strips, strip_length
+    def __init__(self, dtype: Any, shape: tuple[int, ...]) -> None:
+        self.shape = shape
         super().__init__(dtype)  # type: ignore[no-untyped-call]
-        self.name = f"{dtype}_{strips}x{strip_length}_{_SOURCES:x}"
+        self.name = f"{dtype}_{shape}_{_SOURCES:x}"
 
     @property
     def key(self) -> str:
@@ -42,10 +43,10 @@ class PointerType(types.CPointer):
 class Buffer:
     """In a kernel, `buffer[index]` reads and writes the array."""
 
-    def __init__(self, array: Array, *strips: int) -> None:
+    def __init__(self, array: Array, *shape: int) -> None:
         assert array.flags.c_contiguous
         self.array, self.address = array, array.ctypes.data
-        self._numba_type_ = PointerType(from_dtype(array.dtype), *strips)
+        self._numba_type_ = PointerType(from_dtype(array.dtype), shape)
 
     def __getitem__(self, index: int) -> Any:
         return self.array[index]
@@ -61,6 +62,14 @@ class Matrix(Buffer):
         strips, strip_length = _strips_for(array.shape[1])
         assert array.shape[1] == strips * strip_length and array.dtype == np.float32
         super().__init__(array, strips, strip_length)
+
+
+class Tile(Buffer):
+    """A few rows for `products`, laid out as (vectors in a row, rows, `LANES`)."""
+
+    def __init__(self, height: int, dim: int) -> None:
+        self.height, vectors = height, -(-dim // LANES)
+        super().__init__(aligned_zeros(vectors * height * LANES, np.float32), height, vectors)
 
 
 def padded_width(dim: int) -> int:

@@ -4,22 +4,21 @@ A vector is `LANES` numbers, or several times that for one strip of a matrix row
 lane by lane, and a plain number stands for itself in every lane.
 """
 
+import math
 import operator
 from collections.abc import Callable, Iterable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from w2v_cli.compiling import emit_prefetch
 from w2v_cli.training.kernels.memory import LANES
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-
 _INT = ir.IntType(32)
-_FUSE = ["contract"]
+FUSE = ["contract"]
 
 
 class VectorType(types.Type):
@@ -38,21 +37,15 @@ class _VectorModel(models.PrimitiveModel):
         super().__init__(manager, kind, layout)  # type: ignore[no-untyped-call]
 
 
-_FLOATS = VectorType(types.float32, 1)
+FLOATS = VectorType(types.float32, 1)
 
 
-def inlined(function: Function) -> Function:
-    """Marks a function that only kernels call."""
-    options: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True}
-    return cast(Function, njit(error_model="numpy", **options)(function))
-
-
-def _instruction(define: Callable[..., Any]) -> Callable[..., Any]:
+def instruction(define: Callable[..., Any]) -> Callable[..., Any]:
     """`define` is given numba's typing context, and the types of the arguments."""
     return cast(Callable[..., Any], intrinsic(define))
 
 
-def _returns(kind: Any, arguments: tuple[Any, ...], emit: Callable[..., Any]) -> Any:
+def returns(kind: Any, arguments: tuple[Any, ...], emit: Callable[..., Any]) -> Any:
     """What an intrinsic answers: its signature, and `emit(builder, *values)` to write its code."""
 
     def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
@@ -67,8 +60,31 @@ def _returns(kind: Any, arguments: tuple[Any, ...], emit: Callable[..., Any]) ->
 def _registers(builder: Any, value: Any, count: int = 1) -> list[Any]:
     if isinstance(value.type, ir.ArrayType):
         return list(cgutils.unpack_tuple(builder, value))
-    single = builder.insert_element(ir.VectorType(value.type, LANES)(None), value, _INT(0))
-    return [_pick(builder, single, single, [0] * LANES)] * count
+    return [broadcast(builder, value)] * count
+
+
+def broadcast(builder: Any, number: Any) -> Any:
+    single = builder.insert_element(ir.VectorType(number.type, LANES)(None), number, _INT(0))
+    return _pick(builder, single, single, [0] * LANES)
+
+
+def sums_of_each(builder: Any, vectors: list[Any]) -> Any:
+    """Of `LANES` vectors, in the lanes of one. Together they cost three instructions each."""
+    # Each round halves the number of vectors, and the lanes that one sum is spread over.
+    for span in (1 << power for power in range(LANES.bit_length() - 1)):
+        lanes = [k + (LANES - span if k & span else 0) for k in range(LANES)]
+        vectors = [
+            builder.fadd(
+                _pick(builder, *pair, lanes), _pick(builder, *pair, (k + span for k in lanes))
+            )
+            for pair in zip(vectors[::2], vectors[1::2], strict=True)
+        ]
+    return vectors[0]
+
+
+def emit_keep_rolled(builder: Any) -> None:
+    nothing = builder.asm(ir.FunctionType(ir.VoidType(), []), "", "", [], side_effect=True)
+    nothing.attributes.add("convergent")
 
 
 def _pick(builder: Any, first: Any, second: Any, lanes: Iterable[int]) -> Any:
@@ -93,82 +109,113 @@ def _store(builder: Any, pointer: Any, index: Any, vector: Any) -> None:
 
 
 def _strip_index(builder: Any, matrix: Any, row: Any, strip: Any) -> Any:
-    strips_before = builder.add(builder.mul(row, row.type(matrix.strips)), strip)
-    return builder.mul(strips_before, row.type(matrix.strip_length))
+    strips, strip_length = map(row.type, matrix.shape)
+    return builder.mul(builder.add(builder.mul(row, strips), strip), strip_length)
 
 
 def _operands(*kinds: Any) -> tuple[Any, ...]:
     return tuple(kind if isinstance(kind, VectorType) else types.float32 for kind in kinds)
 
 
-@_instruction
+@instruction
 def offset_of(_: Any, buffer: Any, index: Any) -> Any:
     """The part of a buffer from `index` on."""
-    return _returns(buffer, (buffer, types.int64), lambda builder, at, by: builder.gep(at, [by]))
+    return returns(buffer, (buffer, types.int64), lambda builder, at, by: builder.gep(at, [by]))
 
 
-@_instruction
+@instruction
 def load(_: Any, buffer: Any, index: Any) -> Any:
-    return _returns(VectorType(buffer.dtype, 1), (buffer, types.int64), _load)
+    return returns(VectorType(buffer.dtype, 1), (buffer, types.int64), _load)
 
 
-@_instruction
+@instruction
 def store(_: Any, buffer: Any, index: Any, vector: Any) -> Any:
-    return _returns(types.void, (buffer, types.int64, vector), _store)
+    return returns(types.void, (buffer, types.int64, vector), _store)
 
 
-@_instruction
+@instruction
 def strips(_: Any, matrix: Any) -> Any:
-    return _returns(types.int64, (matrix,), lambda *_: ir.IntType(64)(matrix.strips))
+    return returns(types.int64, (matrix,), lambda *_: ir.IntType(64)(matrix.shape[0]))
 
 
-@_instruction
+@instruction
+def height(_: Any, tile: Any) -> Any:
+    return returns(types.int64, (tile,), lambda *_: ir.IntType(64)(tile.shape[0]))
+
+
+@instruction
+def load_for_each(_: Any, tile: Any, buffer: Any, index: Any) -> Any:
+    """One number for each of the tile's rows, repeated across the lanes."""
+    count = tile.shape[0]
+
+    def emit(builder: Any, _: Any, pointer: Any, index: Any) -> Any:
+        kind = ir.VectorType(pointer.type.pointee, count).as_pointer()
+        few = builder.load(builder.bitcast(builder.gep(pointer, [index]), kind), align=4)
+        return [_pick(builder, few, few, (lane % count for lane in range(LANES)))]
+
+    return returns(VectorType(buffer.dtype, 1), (tile, buffer, types.int64), emit)
+
+
+@instruction
+def lane_places(_: Any, tile: Any) -> Any:
+    """In a vector of weights that lie row by row, the row of each lane, and its column."""
+    kind = ir.VectorType(ir.FloatType(), LANES)
+    places = zip(*(divmod(float(lane), tile.shape[0]) for lane in range(LANES)), strict=True)
+    vectors = [ir.ArrayType(kind, 1)([kind(list(each))]) for each in places]
+    return returns(types.UniTuple(FLOATS, 2), (tile,), lambda b, _: cgutils.pack_array(b, vectors))
+
+
+@instruction
+def address_of(_: Any, matrix: Any, row: Any) -> Any:
+    def emit(builder: Any, pointer: Any, row: Any) -> Any:
+        index = _strip_index(builder, matrix, row, row.type(0))
+        return builder.ptrtoint(builder.gep(pointer, [index]), row.type)
+
+    return returns(types.int64, (matrix, types.int64), emit)
+
+
+@instruction
 def load_strip(_: Any, matrix: Any, row: Any, strip: Any) -> Any:
-    kind = VectorType(types.float32, matrix.strip_length // LANES)
+    kind = VectorType(types.float32, matrix.shape[1] // LANES)
 
     def emit(builder: Any, pointer: Any, row: Any, strip: Any) -> Any:
         return _load(builder, pointer, _strip_index(builder, matrix, row, strip), kind.registers)
 
-    return _returns(kind, (matrix, types.int64, types.int64), emit)
+    return returns(kind, (matrix, types.int64, types.int64), emit)
 
 
-@_instruction
+@instruction
 def store_strip(_: Any, matrix: Any, row: Any, strip: Any, vector: Any) -> Any:
     def emit(builder: Any, pointer: Any, row: Any, strip: Any, value: Any) -> None:
         _store(builder, pointer, _strip_index(builder, matrix, row, strip), value)
 
-    return _returns(types.void, (matrix, types.int64, types.int64, vector), emit)
+    return returns(types.void, (matrix, types.int64, types.int64, vector), emit)
 
 
-@_instruction
+@instruction
 def prefetch_row(_: Any, matrix: Any, row: Any) -> Any:
     """Start fetching a row that is about to be written."""
 
     def emit(builder: Any, pointer: Any, row: Any) -> None:
         index = _strip_index(builder, matrix, row, row.type(0))
-        emit_prefetch(builder, pointer, index, 4 * matrix.strips * matrix.strip_length, writes=True)
+        emit_prefetch(builder, pointer, index, 4 * math.prod(matrix.shape), writes=True)
 
-    return _returns(types.void, (matrix, types.int64), emit)
+    return returns(types.void, (matrix, types.int64), emit)
 
 
-@_instruction
+@instruction
 def prefetch(_: Any, buffer: Any, index: Any) -> Any:
     """Start fetching an entry that is about to be read."""
-    return _returns(types.void, (buffer, types.int64), emit_prefetch)
+    return returns(types.void, (buffer, types.int64), emit_prefetch)
 
 
-@_instruction
+@instruction
 def keep_rolled(_: Any) -> Any:
     """Stops LLVM from unrolling the loop around it, which only slows down loops this short."""
-
-    def emit(builder: Any) -> None:
-        nothing = builder.asm(ir.FunctionType(ir.VoidType(), []), "", "", [], side_effect=True)
-        nothing.attributes.add("convergent")
-
-    return _returns(types.void, (), emit)
+    return returns(types.void, (), emit_keep_rolled)
 
 
-@_instruction
+@instruction
 def choose(_: Any, condition: Any, then: Any, otherwise: Any) -> Any:
     """One of two values, without a branch, for a condition that is a coin toss."""
 
@@ -177,54 +224,49 @@ def choose(_: Any, condition: Any, then: Any, otherwise: Any) -> Any:
         chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
         return chosen
 
-    return _returns(then, (types.boolean, then, then), emit)
+    return returns(then, (types.boolean, then, then), emit)
 
 
-@_instruction
-def zeros_like(_: Any, vector: Any) -> Any:
-    return _returns(vector, (vector,), lambda _, x: [x.type.element(None)] * x.type.count)
+@instruction
+def absolute(_: Any, vector: Any) -> Any:
+    def emit(builder: Any, vector: Any) -> Any:
+        [value], bits = _registers(builder, vector), ir.VectorType(_INT, LANES)
+        unsigned = builder.and_(builder.bitcast(value, bits), bits([2**31 - 1] * LANES))
+        return [builder.bitcast(unsigned, value.type)]
+
+    return returns(FLOATS, (vector,), emit)
 
 
-@_instruction
+@instruction
 def spread(_: Any, number: Any) -> Any:
-    return _returns(_FLOATS, (types.float32,), _registers)
+    return returns(FLOATS, (types.float32,), _registers)
 
 
-@_instruction
+@instruction
 def partial_dot(_: Any, left: Any, right: Any) -> Any:
     """`LANES` numbers whose sum is the dot product of two strips."""
 
     def emit(builder: Any, *strips: Any) -> Any:
         total = None
         for pair in zip(*(_registers(builder, strip) for strip in strips), strict=True):
-            product = builder.fmul(*pair, flags=_FUSE)
-            total = product if total is None else builder.fadd(total, product, flags=_FUSE)
+            product = builder.fmul(*pair, flags=FUSE)
+            total = product if total is None else builder.fadd(total, product, flags=FUSE)
         return [total]
 
-    return _returns(_FLOATS, (left, right), emit)
+    return returns(FLOATS, (left, right), emit)
 
 
-@_instruction
+@instruction
 def sum_each(_: Any, buffer: Any, index: Any) -> Any:
-    """The sums of `LANES` vectors that lie in a row. Together they cost three instructions each."""
+    """The sums of `LANES` vectors that lie in a row."""
 
     def emit(builder: Any, pointer: Any, index: Any) -> Any:
-        sums = _load(builder, pointer, index, LANES)
-        # Each round halves the number of vectors, and the lanes that one sum is spread over.
-        for span in (1 << power for power in range(LANES.bit_length() - 1)):
-            lanes = [k + (LANES - span if k & span else 0) for k in range(LANES)]
-            sums = [
-                builder.fadd(
-                    _pick(builder, *pair, lanes), _pick(builder, *pair, (k + span for k in lanes))
-                )
-                for pair in zip(sums[::2], sums[1::2], strict=True)
-            ]
-        return sums
+        return [sums_of_each(builder, _load(builder, pointer, index, LANES))]
 
-    return _returns(_FLOATS, (buffer, types.int64), emit)
+    return returns(FLOATS, (buffer, types.int64), emit)
 
 
-@_instruction
+@instruction
 def total(_: Any, vector: Any) -> Any:
     def emit(builder: Any, vector: Any) -> Any:
         [value] = _registers(builder, vector)
@@ -233,28 +275,28 @@ def total(_: Any, vector: Any) -> Any:
             value = builder.fadd(*(_pick(builder, value, value, lanes) for lanes in halves))
         return builder.extract_element(value, _INT(0))
 
-    return _returns(types.float32, (vector,), emit)
+    return returns(types.float32, (vector,), emit)
 
 
-@_instruction
+@instruction
 def where_less(_: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
     def emit(builder: Any, *values: Any) -> Any:
         left, right, *choices = (_registers(builder, value)[0] for value in values)
         return [builder.select(builder.fcmp_ordered("<", left, right), *choices)]
 
-    return _returns(_FLOATS, _operands(left, right, then, otherwise), emit)
+    return returns(FLOATS, _operands(left, right, then, otherwise), emit)
 
 
-@_instruction
+@instruction
 def where_equal(_: Any, ids: Any, id_: Any, then: Any, otherwise: Any) -> Any:
     def emit(builder: Any, *values: Any) -> Any:
         ids, id_, *choices = (_registers(builder, value)[0] for value in values)
         return [builder.select(builder.icmp_signed("==", ids, id_), *choices)]
 
-    return _returns(_FLOATS, (ids, ids.dtype, *_operands(then, otherwise)), emit)
+    return returns(FLOATS, (ids, ids.dtype, *_operands(then, otherwise)), emit)
 
 
-@_instruction
+@instruction
 def lanes_equal(_: Any, ids: Any, id_: Any) -> Any:
     """A number whose bit k is set if lane k holds `id_`."""
 
@@ -262,18 +304,18 @@ def lanes_equal(_: Any, ids: Any, id_: Any) -> Any:
         equal = builder.icmp_signed("==", *(_registers(builder, value)[0] for value in values))
         return builder.zext(builder.bitcast(equal, ir.IntType(LANES)), ir.IntType(64))
 
-    return _returns(types.int64, (ids, ids.dtype), emit)
+    return returns(types.int64, (ids, ids.dtype), emit)
 
 
-def _define_arithmetic(function: Any, instruction: str) -> None:
+def _define_arithmetic(function: Any, name: str) -> None:
     def result(left: Any, right: Any) -> Any:
         vectors = [kind for kind in (left, right) if isinstance(kind, VectorType)]
         return vectors[0](*_operands(left, right)) if vectors else None
 
     def generate(_: Any, builder: Any, signature: Any, values: Any) -> Any:
-        count, emit = signature.return_type.registers, getattr(builder, instruction)
+        count, emit = signature.return_type.registers, getattr(builder, name)
         pairs = zip(*(_registers(builder, value, count) for value in values), strict=True)
-        return cgutils.pack_array(builder, [emit(*pair, flags=_FUSE) for pair in pairs])
+        return cgutils.pack_array(builder, [emit(*pair, flags=FUSE) for pair in pairs])
 
     type_callable(function)(lambda _: result)
     for kinds in (VectorType, VectorType), (VectorType, types.float32), (types.float32, VectorType):

@@ -1,4 +1,4 @@
-"""Training on stretches of the corpus: windows become examples, and examples go to `learn`.
+"""Training on stretches of the corpus: a few neighbouring positions at a time go to `learn`.
 
 Skip-gram predicts a word's neighbours from the word, and CBOW the word from its neighbours. That
 swap of sources and true words is all that tells them apart. fastText is skip-gram with a word's
@@ -8,48 +8,53 @@ n-grams among its sources.
 from typing import NamedTuple
 
 from w2v_cli.arrays import Array
-from w2v_cli.compiling import compiled
-from w2v_cli.training.kernels.drawing import draw, draw_noise, subsample, window_sides
-from w2v_cli.training.kernels.examples import (
-    Paths,
-    Subwords,
-    add_contrast,
-    add_paths,
-    add_sources,
-    append,
+from w2v_cli.compiling import compiled, inlined
+from w2v_cli.training.kernels.drawing import (
+    GROUP,
+    Windows,
+    draw,
+    draw_noise,
+    draw_windows,
+    subsample,
 )
-from w2v_cli.training.kernels.memory import LANES, Buffer, Matrix
+from w2v_cli.training.kernels.examples import (
+    Pieces,
+    Words,
+    add_addresses,
+    add_noise,
+    add_words,
+    mark_centres,
+    mark_neighbours,
+)
+from w2v_cli.training.kernels.hot_rows import Rows, exchange
+from w2v_cli.training.kernels.memory import Buffer, Matrix
+from w2v_cli.training.kernels.products import FIRST_ADDRESS, PACE, PLACE, ROW, turns_for
 from w2v_cli.training.kernels.simd import (
-    inlined,
+    height,
     keep_rolled,
-    lanes_equal,
-    load,
+    lane_places,
+    load_for_each,
     offset_of,
     prefetch,
-    prefetch_row,
+    where_less,
 )
-from w2v_cli.training.kernels.step import Batch, Rows, home_of, learn
+from w2v_cli.training.kernels.step import Batch, learn
 
-# A batch's gradients all come from the weights before it, so it must stay small.
-BATCH_EXAMPLES = LANES
-BATCH_TARGETS = 96
-TRUE_WORDS_PER_EXAMPLE = 8
-PREFETCH_DISTANCE = 4
-_COLD_NODES = 4
+PREFETCH_DISTANCE = 2 * GROUP
+SPANS_PER_EXCHANGE = 32
 
 
 class Noise(NamedTuple):
-    """Noise words are drawn ahead into a stream, and each position takes a stretch of it.
+    """Noise words are drawn ahead into a stream, and each group of positions takes a stretch of it.
 
-    Neighbouring stretches overlap, so a row fetched from memory serves several positions.
+    Skip-gram's stretches overlap, so a row fetched from memory serves several groups.
     """
 
     aliases: Buffer
     vocabulary_size: int
     negative: int
-    """0 means hierarchical softmax."""
-    drawn_for: Buffer
-    """How many noise words an example takes, by its number of true words."""
+    drawn: int
+    """How many noise words a step has. 0 means hierarchical softmax."""
     stride: int
     stretch: int
 
@@ -61,128 +66,136 @@ class Job(NamedTuple):
     inputs: Matrix
     outputs: Matrix
     cbow: bool
-    window: int
+    windows: Windows
+    neighbours_per_step: int
+    """A step's gradients all come from the weights before it, so a wide window takes several."""
     noise: Noise
-    paths: Paths
-    subwords: Subwords | None
+    paths: Pieces | None
+    subwords: Pieces | None
 
 
 class Scratch(NamedTuple):
     words: Buffer
     line_ends: Buffer
+    lefts: Buffer
+    rights: Buffer
     noise: Buffer
-    context: Buffer
+    centre_mask: Buffer
+    near_mask: Buffer
     batch: Batch
     inputs: Rows
     outputs: Rows
+    threads: int
 
 
 @compiled(nogil=True, error_model="numpy")
 def train_spans(job: Job, scratch: Scratch, spans: Array, results: Array) -> None:
-    """Fills each row of `results` with a span's summed loss and its number of predictions."""
-    for index in range(len(spans)):
-        span, noise = spans[index], job.noise
-        words, ends, seed = scratch.words, scratch.line_ends, draw(span.seed, 0)
+    """Adds to each row of `results` a span's summed loss and its number of predictions."""
+    words, ends, noise = scratch.words, scratch.line_ends, job.noise
+    for index in range(len(spans) + 1):
+        if index % SPANS_PER_EXCHANGE == 0 or index == len(spans):
+            for rows in (scratch.inputs, scratch.outputs):
+                exchange(rows, 1 / scratch.threads if index else 0.0)
+        if index == len(spans):
+            break
+        span = spans[index]
+        seed = draw(span.seed, 0)
         lines = subsample(job.ids, span.start, span.end, job.keep, job.last_keep, seed, words, ends)
-        if noise.negative:
-            count = (ends[lines - 1] + PREFETCH_DISTANCE) * noise.stride + noise.stretch
-            seed = draw(span.seed, 1)
-            draw_noise(noise.aliases, noise.vocabulary_size, seed, scratch.noise, count)
-        loss, predictions = _train_lines(job, scratch, lines, draw(span.seed, 2), span.rate)
-        results[index, 0], results[index, 1] = loss, predictions
+        length = ends[lines - 1]
+        count = (length + PREFETCH_DISTANCE) // GROUP * noise.stride + noise.stretch
+        draw_noise(noise.aliases, noise.vocabulary_size, draw(span.seed, 1), scratch.noise, count)
+        draw_windows(job.windows, draw(span.seed, 2), ends, lines, scratch.lefts, scratch.rights)
+        first = 0
+        while first < length:
+            count = _distinct(words, first, length, height(scratch.batch.hidden))
+            loss, predictions = _train_group(job, scratch, first, count, span.rate)
+            results[index, 0] += loss
+            results[index, 1] += predictions
+            first += count
 
 
 @inlined
-def _train_lines(
-    job: Job, scratch: Scratch, lines: int, seed: int, rate: float
+def _distinct(words: Buffer, first: int, length: int, size: int) -> int:
+    """How many positions go together. A word that came twice would take one step twice."""
+    most = min(size - first % size, length - first)
+    for count in range(1, most):
+        for earlier in range(count):
+            keep_rolled()
+            if words[first + earlier] == words[first + count]:
+                return count
+    return most
+
+
+@inlined
+def _train_group(
+    job: Job, scratch: Scratch, first: int, count: int, rate: float
 ) -> tuple[float, int]:
-    words, context, batch = scratch.words, scratch.context, scratch.batch
-    loss, predictions = 0.0, 0
-    examples = oldest = line_start = 0
-    for line in range(lines):
-        line_end = scratch.line_ends[line]
-        for position in range(line_start, line_end):
-            _prefetch(job, scratch, position + PREFETCH_DISTANCE)
-            left, right = window_sides(seed, position, job.window, job.cbow)
-            near = append(context, 0, words, max(line_start, position - left), position)
-            near = append(context, near, words, position + 1, min(line_end, position + 1 + right))
-            centre, noise_start = offset_of(words, position), position * job.noise.stride
-            sources, source_count = (context, near) if job.cbow else (centre, 1)
-            true, true_count = (centre, min(near, 1)) if job.cbow else (context, near)
-            for done in range(0, true_count, TRUE_WORDS_PER_EXAMPLE):
-                # A word that is in a batch twice would take the same step twice, and overshoot.
-                if _is_full(batch, examples) or _repeats(words, oldest, position):
-                    loss += learn(batch, examples, scratch.inputs, scratch.outputs, rate)
-                    examples, oldest = 0, position
-                count = min(true_count - done, TRUE_WORDS_PER_EXAMPLE)
-                start = batch.source_starts[examples]
-                end = add_sources(batch, start, sources, source_count, job.subwords)
-                batch.source_starts[examples + 1] = end
-                _add_targets(job, scratch, examples, offset_of(true, done), count, noise_start)
-                noise_start += job.noise.drawn_for[count]
-                examples += 1
-            predictions += true_count
-        line_start = line_end
-    return loss + learn(batch, examples, scratch.inputs, scratch.outputs, rate), predictions
-
-
-@inlined
-def _add_targets(
-    job: Job, scratch: Scratch, example: int, true: Buffer, count: int, noise_start: int
-) -> None:
-    batch, negative = scratch.batch, job.noise.negative
-    at = batch.target_starts[example]
-    if negative:
-        noise, drawn = offset_of(scratch.noise, noise_start), job.noise.drawn_for[count]
-        at = add_contrast(batch, at, true, count, noise, drawn, negative)
-    else:
-        at = add_paths(batch, at, true, count, job.paths)
-    batch.target_starts[example + 1] = at
-
-
-@inlined
-def _is_full(batch: Batch, examples: int) -> bool:
-    return bool(examples == BATCH_EXAMPLES or batch.target_starts[examples] >= BATCH_TARGETS)
-
-
-@inlined
-def _repeats(words: Buffer, oldest: int, position: int) -> bool:
-    earlier = (1 << min(position - oldest, LANES)) - 1
-    return bool(lanes_equal(load(words, oldest), words[position]) & earlier)
-
-
-@inlined
-def _prefetch(job: Job, scratch: Scratch, position: int) -> None:
-    """The rows that `position` will be the first to need."""
-    rightmost = position + job.window
-    source = rightmost if job.cbow else position
-    true = scratch.words[position if job.cbow else rightmost]
-    _prefetch_sources(scratch.inputs, offset_of(scratch.words, source), job.subwords)
-    if job.noise.negative:
-        prefetch_row(home_of(scratch.outputs, true), true)
-        end = position * job.noise.stride + job.noise.stretch
-        rows, first = scratch.noise, end - job.noise.stride
-    else:  # A path starts at its leaf, among the nodes that are seldom used.
-        rows, first = job.paths.nodes, job.paths.starts[true]
-        end = first + _COLD_NODES
-    _prefetch_rows(scratch.outputs, rows, first, end)
-
-
-@inlined
-def _prefetch_sources(inputs: Rows, words: Buffer, subwords: Subwords | None) -> None:
-    """Of the first of `words`. Each lookup on the way to its rows was prefetched two words ago."""
-    if subwords is None:
-        prefetch_row(home_of(inputs, words[0]), words[0])
-    else:
-        starts, rows = subwords
-        prefetch(starts, words[4])
-        prefetch(rows, starts[words[2]])
-        prefetch(rows, starts[words[2]] + LANES - 1)
-        _prefetch_rows(inputs, rows, starts[words[0]], starts[words[0] + 1])
-
-
-@inlined
-def _prefetch_rows(matrix: Rows, rows: Buffer, first: int, end: int) -> None:
-    for index in range(first, end):
+    batch, words, lefts, rights = scratch.batch, scratch.words, scratch.lefts, scratch.rights
+    tile, last, size = batch.hidden, first + count - 1, job.neighbours_per_step
+    widest = predictions = 0
+    for position in range(first, last + 1):
         keep_rolled()
-        prefetch_row(home_of(matrix, rows[index]), rows[index])
+        neighbours = int(lefts[position] + rights[position])
+        widest = max(widest, neighbours)
+        predictions += min(neighbours, 1) if job.cbow else neighbours
+    left = load_for_each(tile, lefts, first)
+    totals = where_less(lane_places(tile)[1], count, left + load_for_each(tile, rights, first), 0)
+    centres = Words(offset_of(words, first), count, scratch.centre_mask)
+    queued = _queue_rows(job, scratch, first + PREFETCH_DISTANCE, count)
+
+    loss, drawn, noise_start = 0.0, job.noise.drawn, first // GROUP * job.noise.stride
+    for done in range(0, widest, size):
+        start = first - int(lefts[first]) + done
+        end = last + 1 + min(int(rights[last]), done + size - int(lefts[last]))
+        near = Words(offset_of(words, start), end - start, scratch.near_mask)
+        until = where_less(totals, done + size, totals, done + size)
+        has_any = where_less(done, until, 1, 0)
+        mark_neighbours(near, tile, start - first, left, (done, until))
+        mark_centres(centres, tile, has_any)
+        given, true = (near, centres) if job.cbow else (centres, near)
+        sources = add_words(batch.sources, scratch.inputs, given, tile, job.subwords)
+        targets = add_words(batch.targets, scratch.outputs, true, tile, job.paths)
+        if drawn:
+            noise = Words(offset_of(scratch.noise, noise_start), drawn, true.mask)
+            counts, share = (
+                has_any if job.cbow else has_any * (until - done),
+                job.noise.negative / drawn,
+            )
+            targets = add_noise(batch.targets, scratch.outputs, true, tile, noise, counts, share)
+            noise_start += drawn
+        batch.queue[PLACE] = 0
+        batch.queue[PACE] = queued * ROW // turns_for(tile, sources, targets)
+        loss += learn(batch, sources, targets, rate)
+    return loss, predictions
+
+
+@inlined
+def _queue_rows(job: Job, scratch: Scratch, first: int, count: int) -> int:
+    """The rows that these positions will be the first to need. Returns their number."""
+    queue, noise = offset_of(scratch.batch.queue, FIRST_ADDRESS), job.noise
+    centres, rightmost = (
+        offset_of(scratch.words, first),
+        offset_of(scratch.words, first + job.windows.widest),
+    )
+    given, true = (rightmost, centres) if job.cbow else (centres, rightmost)
+    at = _queue_words(queue, 0, scratch.inputs, given, count, job.subwords)
+    at = _queue_words(queue, at, scratch.outputs, true, count, job.paths)
+    end = first // GROUP * noise.stride + noise.stretch
+    return add_addresses(queue, at, scratch.outputs, scratch.noise, end - noise.stride, end)
+
+
+@inlined
+def _queue_words(
+    queue: Buffer, at: int, matrix: Rows, words: Buffer, count: int, pieces: Pieces | None
+) -> int:
+    """Each lookup on the way to a word's pieces is prefetched too, a group before the next."""
+    if pieces is None:
+        return add_addresses(queue, at, matrix, words, 0, count)
+    starts, rows, signs = pieces
+    for index in range(count):
+        keep_rolled()
+        prefetch(starts, words[index + 2 * GROUP])
+        prefetch(rows, starts[words[index + GROUP]])
+        prefetch(signs, starts[words[index + GROUP]])
+        at = add_addresses(queue, at, matrix, rows, starts[words[index]], starts[words[index] + 1])
+    return at

@@ -1,15 +1,16 @@
-"""One step of gradient descent on a small batch. Every model and compiled loss goes through it.
+"""One step of gradient descent on a group of examples. Every model and compiled loss takes it.
 
-An example has sources (rows of the input matrix) and targets (rows of the output matrix). Each
-target has a weight w, positive if it should score high and negative if it should score low:
+The examples share their sources U (rows of the input matrix) and their targets V (rows of the
+output matrix). A says which sources each example has. W has a weight for each target and example,
+positive if it should score high, negative if it should score low, and otherwise zero:
 
-    hidden = mean of the sources
-    score  = hidden · target
-    loss   = |w| · log(1 + exp(-sign(w) · score))
-    g      = -d loss / d score = w · sigmoid(-sign(w) · score)
+    H    = each example's mean of its sources
+    S    = V Hᵀ
+    loss = Σ |W| · log(1 + exp(-sign(W) · S))
+    G    = -rate · d loss / d S = rate · W · sigmoid(-sign(W) · S)
 
-So a target moves by rate · g · hidden, and hidden by the sum of rate · g · target. As in word2vec,
-each source takes that whole move, not its share of the mean.
+So V moves by G H, and H by Gᵀ V. As in word2vec, each source takes that whole move, A Gᵀ V, and
+not its share of the mean.
 
 Threads update the matrices without locks. An update that two of them race on may be lost, which
 costs nothing measurable (Hogwild, Niu et al. 2011).
@@ -17,24 +18,24 @@ costs nothing measurable (Hogwild, Niu et al. 2011).
 
 from typing import Any, NamedTuple
 
-from numpy import float32
-
-from w2v_cli.training.kernels.memory import LANES, Buffer, Matrix
+from w2v_cli.compiling import inlined
+from w2v_cli.training.kernels.memory import LANES, Buffer, Tile
+from w2v_cli.training.kernels.products import (
+    add_to_rows,
+    combine,
+    multiply_transposed,
+    squared_lengths,
+)
 from w2v_cli.training.kernels.simd import (
-    choose,
-    inlined,
+    absolute,
+    height,
     keep_rolled,
     load,
-    load_strip,
-    partial_dot,
+    load_for_each,
     spread,
     store,
-    store_strip,
-    strips,
-    sum_each,
     total,
     where_less,
-    zeros_like,
 )
 
 REACH = 2.0
@@ -42,138 +43,81 @@ REACH = 2.0
 Without it, a row that overshot on repetitive text spreads the damage to all the others."""
 
 
-class Rows(NamedTuple):
-    """A matrix as one thread sees it: the first `hot` rows are its own copies.
+class Side(NamedTuple):
+    """A group's sources or targets. Both `weights` and `factors` have a column for each example."""
 
-    Cores that shared those would spend their time handing them back and forth.
-    """
-
-    shared: Matrix
-    own: Matrix
-    hot: int
+    addresses: Buffer
+    weights: Buffer
+    factors: Buffer
+    """What the step makes of the weights: the sources' shares of the mean, or S and then G."""
 
 
 class Batch(NamedTuple):
-    """One thread's scratch space. Example k owns the entries from starts[k] to starts[k + 1]."""
+    """One thread's scratch space."""
 
-    sources: Buffer
-    source_starts: Buffer
-    targets: Buffer
-    weights: Buffer
-    target_starts: Buffer
-    hidden: Matrix
-    partial_scores: Buffer
-    moves: Buffer
-    rates: Buffer
+    sources: Side
+    targets: Side
+    hidden: Tile
+    change: Tile
+    queue: Buffer
+    """The rows that the products prefetch."""
 
 
 @inlined
-def learn(batch: Batch, examples: int, inputs: Rows, outputs: Rows, rate: float) -> float:
-    """Returns the loss before the step. All scoring comes first, so its latencies overlap."""
-    for example in range(examples):
-        _score(batch, example, inputs, outputs, rate)
-    loss = _set_moves(batch, batch.target_starts[examples])
-    for example in range(examples):
-        _update(batch, example, inputs, outputs)
-    return float(loss)
+def learn(batch: Batch, source_count: int, target_count: int, rate: float) -> Any:
+    """Returns the loss before the step."""
+    sources, targets, hidden, change, queue = batch
+    _set_shares(sources, source_count, hidden)
+    combine(hidden, sources.factors, sources.addresses, source_count, queue)
+    multiply_transposed(targets.factors, targets.addresses, target_count, hidden, queue)
+    excess = rate / REACH * squared_lengths(hidden)
+    rates = rate / where_less(excess, 1, 1, excess)
+    loss = _set_moves(targets, target_count * height(hidden), rates)
+    combine(change, targets.factors, targets.addresses, target_count, queue)
+    add_to_rows(targets.addresses, target_count, targets.factors, hidden, queue)
+    add_to_rows(sources.addresses, source_count, sources.weights, change, queue)
+    return loss
 
 
 @inlined
-def _score(batch: Batch, example: int, inputs: Rows, outputs: Rows, rate: float) -> None:
-    first, end = batch.source_starts[example], batch.source_starts[example + 1]
-    squares = spread(0)
-    for strip in range(strips(batch.hidden)):
-        hidden = _read(inputs, batch.sources[first], strip)
-        if end - first > 1:
-            for source in range(first + 1, end):
-                keep_rolled()
-                hidden = hidden + _read(inputs, batch.sources[source], strip)
-            hidden = hidden * (1 / (end - first))
-        store_strip(batch.hidden, example, strip, hidden)
-        squares = squares + partial_dot(hidden, hidden)
-        for target in range(batch.target_starts[example], batch.target_starts[example + 1]):
-            keep_rolled()
-            score = partial_dot(hidden, _read(outputs, batch.targets[target], strip))
-            if strip:
-                score = score + load(batch.partial_scores, target * LANES)
-            store(batch.partial_scores, target * LANES, score)
-    batch.rates[example] = float32(rate) / max(float32(1), float32(rate / REACH) * total(squares))
-
-
-@inlined
-def _set_moves(batch: Batch, targets: int) -> Any:
-    store(batch.weights, targets, spread(0))
-    loss = spread(0)
-    for target in range(0, targets, LANES):
+def _set_shares(sources: Side, count: int, hidden: Tile) -> None:
+    sizes = spread(0)
+    for source in range(count):
         keep_rolled()
-        score, weight = sum_each(batch.partial_scores, target * LANES), load(batch.weights, target)
-        size, margin = _absolute(score), weight * score
-        odds = exp(size)
-        doubt = 1 / (1 + odds)
-        error = where_less(margin, 0, 1 - doubt, doubt)
-        store(batch.moves, target, weight * error)
-        loss = loss + _absolute(weight) * _log_of_one_plus_inverse(odds)
-        loss = loss - where_less(0, margin, 0, margin)
+        sizes = sizes + load_for_each(hidden, sources.weights, source * height(hidden))
+    shares = 1 / where_less(sizes, 1, 1, sizes)
+    for at in range(0, count * height(hidden), LANES):
+        keep_rolled()
+        store(sources.factors, at, shares * load(sources.weights, at))
+
+
+@inlined
+def _set_moves(targets: Side, size: int, rates: Any) -> Any:
+    store(targets.weights, size, spread(0))
+    loss = spread(0)
+    for at in range(0, size, LANES):
+        keep_rolled()
+        score, weight = load(targets.factors, at), load(targets.weights, at)
+        doubt, margin = 1 / (1 + exp(absolute(score))), weight * score
+        store(targets.factors, at, rates * weight * where_less(margin, 0, 1 - doubt, doubt))
+        loss = loss + (absolute(weight) * _surprise(doubt) - where_less(margin, 0, margin, 0))
     return total(loss)
-
-
-@inlined
-def _update(batch: Batch, example: int, inputs: Rows, outputs: Rows) -> None:
-    rate = batch.rates[example]
-    for strip in range(strips(batch.hidden)):
-        hidden = rate * load_strip(batch.hidden, example, strip)
-        change = zeros_like(hidden)
-        # Row numbers are read one turn early: on many servers, a load waits until the addresses
-        # of all earlier stores are known.
-        first, end = batch.target_starts[example], batch.target_starts[example + 1]
-        following = batch.targets[first]
-        for target in range(first, end):
-            keep_rolled()
-            row, following, move = following, batch.targets[target + 1], batch.moves[target]
-            output = _read(outputs, row, strip)
-            change = change + move * output
-            _write(outputs, row, strip, output + move * hidden)
-        first, end = batch.source_starts[example], batch.source_starts[example + 1]
-        following = batch.sources[first]
-        for source in range(first, end):
-            keep_rolled()
-            row, following = following, batch.sources[source + 1]
-            _write(inputs, row, strip, _read(inputs, row, strip) + rate * change)
-
-
-@inlined
-def home_of(rows: Rows, row: int) -> Any:
-    return choose(row < rows.hot, rows.own, rows.shared)
-
-
-@inlined
-def _read(rows: Rows, row: int, strip: int) -> Any:
-    return load_strip(home_of(rows, row), row, strip)
-
-
-@inlined
-def _write(rows: Rows, row: int, strip: int, vector: Any) -> None:
-    store_strip(home_of(rows, row), row, strip, vector)
-
-
-@inlined
-def _absolute(x: Any) -> Any:
-    return where_less(x, 0, 0 - x, x)
 
 
 @inlined
 def exp(x: Any) -> Any:
     """For x ≥ 0, as exp(x/16)^16 by Taylor's series. Past 16 the sigmoid is flat anyway."""
     x = where_less(x, 16, x, 16) * (1 / 16)
-    power = 1 + x * (1 + x * (1 / 2 + x * (1 / 6 + x * (1 / 24 + x * (1 / 120)))))
+    square = x * x
+    power = 1 + x + square * (1 / 2 + x * (1 / 6) + square * (1 / 24 + x * (1 / 120)))
     for _ in range(4):
         power = power * power
     return power
 
 
 @inlined
-def _log_of_one_plus_inverse(x: Any) -> Any:
-    """For x ≥ 1, as 2·atanh(1 / (2x + 1)), whose series is within 1e-5 after four terms."""
-    u = 1 / (2 * x + 1)
-    square = u * u
-    return u * (2 + square * (2 / 3 + square * (2 / 5 + square * (2 / 7))))
+def _surprise(doubt: Any) -> Any:
+    """-log(1 - doubt) for a doubt up to 1/2, by a polynomial that was fitted to within 0.01%."""
+    square = doubt * doubt
+    tail = 0.39912 - 0.0587 * doubt + 0.7389 * square
+    return doubt * (1.00009 + 0.49492 * doubt + square * tail)
