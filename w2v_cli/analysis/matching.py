@@ -89,7 +89,7 @@ class Matcher:
         numbers = {}
         for word, spelt, parts in zip(typed, rules.tokens_for(typed), cut, strict=True):
             is_token = spelt in vocabulary or spelt in rules.user_words
-            # Without its context, Kiwi may read a lemma as some other word.
+            # Without its context, a Korean lemma may be read as some other word.
             is_reread = is_token and rules.lang == "ko" and "_" not in spelt
             parts = parts if _is_whole(parts, spelt, rules) and not is_reread else []
             forms = [self._joint.join(parts)] if parts else []

@@ -11,7 +11,7 @@ _FULL_WIDTH_MARKS, _OTHER_MARKS = "，。！？；", ",.!?;…~"
 def in_clauses(text: str, rules: Rules) -> tuple[str, list[int]]:
     """Normalised lines to a line for each clause, and how many each of those lines has made.
 
-    Korean stays whole, since Kiwi reads each word in the context of its line.
+    Korean stays whole, since each word is read in the context of its line.
     """
     if rules.lang != "ko":
         in_words = set("".join(rules.user_words))

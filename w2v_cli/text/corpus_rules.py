@@ -66,11 +66,12 @@ class CorpusRules:
     @cached_property
     def _tokeniser(self) -> Tokeniser:
         # rjieba cuts as the original does, and starts in a tenth of the time.
-        rules = replace(self.rules, stopwords=[], segmenter="rjieba")
+        segmenter = "rjieba" if self.rules.lang == "zh" else self.rules.segmenter
+        rules = replace(self.rules, stopwords=[], segmenter=segmenter)
         try:
             return Tokeniser(rules)
         except W2VError:  # Whoever queries a model may lack the extra that made its corpus.
-            return Tokeniser(replace(rules, lang="zh"))
+            return Tokeniser(replace(rules, lang="zh", segmenter="rjieba"))
 
 
 class ModelTokeniser:

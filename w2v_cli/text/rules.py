@@ -45,7 +45,7 @@ class Rules:
         conversion = SIMPLIFY if converts else None
         if converted_with:
             conversion = if_installed(converted_with)
-        rules = cls(lang, settings.segmenter, conversion, not settings.no_stopwords)
+        rules = cls(lang, settings.segmenter_for(lang), conversion, not settings.no_stopwords)
         if lang == "zh":
             rules = replace(rules, holds_user_words=True, new_words=settings.new_words)
         return replace(rules, raw=settings.raw)._with_built_in_list()

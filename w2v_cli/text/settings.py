@@ -10,6 +10,7 @@ from w2v_cli.settings import option
 
 Language = Literal["zh", "ko", "en"]
 SIMPLIFY = "t2s"
+_KOREAN_SEGMENTERS = ("mecab", "kiwi")
 _THRESHOLDS = {"npmi": 0.5, "mikolov": 100.0}
 
 
@@ -23,8 +24,10 @@ class ConvertSettings(ReadSettings):
 @dataclass(frozen=True, kw_only=True)
 class SegmentSettings(ReadSettings):
     lang: Language | None = option(None, "The text's language. Default: the dump's, or else zh.")
-    segmenter: Literal["rjieba", "jieba"] = option(
-        "rjieba", "For Chinese. jieba is the original, and far slower."
+    segmenter: Literal["rjieba", "jieba", "mecab", "kiwi"] | None = option(
+        None,
+        "Default: rjieba for Chinese, and mecab for Korean. "
+        "jieba, the original, and kiwi are far slower.",
     )
     user_dict: tuple[Path, ...] = option(
         (), "Words to keep whole, one a line: WORD [FREQUENCY] [TAG]. Repeatable."
@@ -38,6 +41,13 @@ class SegmentSettings(ReadSettings):
     stopwords: tuple[Path, ...] = option((), "More words to remove, one a line. Repeatable.")
     no_stopwords: bool = option(False, "Do not apply the built-in stopword list.")
     no_convert: bool = option(False, "Leave traditional characters as they are.")
+
+    def segmenter_for(self, lang: str) -> str:
+        if self.segmenter not in _KOREAN_SEGMENTERS:
+            return "mecab" if lang == "ko" else self.segmenter or "rjieba"
+        if lang != "ko":
+            raise W2VError(f"--segmenter {self.segmenter} is for Korean. Add --lang ko.")
+        return self.segmenter
 
     @property
     def word_lists(self) -> tuple[Path, ...]:

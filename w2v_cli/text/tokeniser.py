@@ -1,7 +1,7 @@
 """Text to tokens, in memory: convert, normalise, segment, and drop what is not wanted."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 from typing import Any, Protocol
 
@@ -9,7 +9,7 @@ from w2v_cli.stage import Piece
 from w2v_cli.text.characters import STAND_IN, normalise
 from w2v_cli.text.chinese import ChineseSegmenter
 from w2v_cli.text.english import EnglishSegmenter
-from w2v_cli.text.korean import KoreanSegmenter
+from w2v_cli.text.korean import korean_segmenter
 from w2v_cli.text.list_checks import check_lists
 from w2v_cli.text.rules import MAX_TOKEN_BYTES, Rules
 from w2v_cli.text.settings import SegmentSettings
@@ -18,8 +18,6 @@ from w2v_cli.tokens.lengths import without_long_tokens
 
 
 class Segmenter(Protocol):
-    def __init__(self, rules: Rules) -> None: ...
-
     def learn(self, word: str, frequency: int | None) -> bool:
         """Take a user word into the dictionary, or return False if it cannot go there."""
 
@@ -30,9 +28,9 @@ class Segmenter(Protocol):
         """
 
 
-_SEGMENTERS: dict[str, type[Segmenter]] = {
+_SEGMENTERS: dict[str, Callable[[Rules], Segmenter]] = {
     "zh": ChineseSegmenter,
-    "ko": KoreanSegmenter,
+    "ko": korean_segmenter,
     "en": EnglishSegmenter,
 }
 

@@ -29,11 +29,11 @@ _DECOMPOSED_STARTS = b"\xcc", b"\xe1\x85", b"\xe3\x82\x99", b"\xe3\x82\x9a"
 
 
 def token_blocks(
-    sources: Iterable[Source], encoding: str | None, from_the_start: bool = True
+    sources: Iterable[Source], encoding: str | None, checks_opening: bool = True
 ) -> Iterator[bytes]:
     for source in sources:
-        is_to_check = from_the_start
-        if from_the_start and (is_archive(source) or binary_kind(source)):
+        is_to_check = checks_opening
+        if checks_opening and (is_archive(source) or binary_kind(source)):
             raise W2VError(f"{source.name} is a table or an archive, not tokens. Use `w2v run`.")
         for text in text_blocks(source, encoding):
             if is_to_check:

@@ -80,6 +80,8 @@ def count_shard(folder: Path, shard: list[Stretch]) -> list[Part]:
 def _stretches(path: Path, encoding: str | None, size: int) -> list[Stretch]:
     length = path.stat().st_size
     with open_source(path) as source:
+        # Here, since it hashes the file to find its recipe, which this process must do anyway.
+        next(token_blocks([source.preview()], encoding), None)
         stream = source.plain_file
         if length <= size or not stream:
             return [Stretch(path, encoding)]
@@ -103,7 +105,7 @@ def _blocks(stretch: Stretch) -> Iterator[bytes]:
         if stretch.end is not None and (stream := source.plain_file):
             stream.seek(stretch.start)
             source = _Excerpt(**vars(source), start=stretch.start, end=stretch.end)
-        yield from token_blocks([source], stretch.encoding, from_the_start=not stretch.start)
+        yield from token_blocks([source], stretch.encoding, checks_opening=False)
 
 
 @dataclass(kw_only=True)

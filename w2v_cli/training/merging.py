@@ -13,10 +13,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from w2v_cli.arrays import Array
-from w2v_cli.compiling import compiled
+from w2v_cli.compiling import compiled, inlined
 
 # A row that some shard never met took few steps in the others, and is far from done: its changes
 # may count this many times. Past 2, an overshoot could grow from round to round.
@@ -26,19 +25,24 @@ _LEEWAY_FOR_RARE_ROWS = 2
 class Changes(NamedTuple):
     rows: Array
     steps: Array
-    """Without padding, in bfloat16: the upper half of a float32. Weights keep all their bits."""
+    """Without padding, in int8, and to be multiplied by `scales`. Weights keep all their bits."""
+    scales: Array
+
+    @classmethod
+    def empty(cls, rows: Array, dim: int) -> "Changes":
+        steps, scales = np.empty((len(rows), dim), np.int8), np.empty(len(rows), np.float32)
+        return cls(rows.astype(np.int32), steps, scales)
 
     @property
     def nbytes(self) -> int:
-        return self.rows.nbytes + self.steps.nbytes
+        return sum(array.nbytes for array in self)
 
 
 def take_changes(trained: Array, agreed: Array, part: int, parts: int) -> Changes:
     """Of every `parts`-th row from `part` on. Sets those rows of `trained` back to `agreed`."""
-    rows = np.arange(part, len(agreed), parts, dtype=np.int32)
-    steps = np.empty((len(rows), agreed.shape[1]), np.uint16)
-    count = _take(trained, agreed, rows, steps)
-    return Changes(rows[:count], steps[:count])
+    changes = Changes.empty(np.arange(part, len(agreed), parts), agreed.shape[1])
+    count = _take(trained, agreed, changes)
+    return Changes(*(array[:count] for array in changes))
 
 
 def combine(changes: Sequence[Changes]) -> Changes:
@@ -49,67 +53,69 @@ def combine(changes: Sequence[Changes]) -> Changes:
     sums = np.zeros((len(rows), changes[0].steps.shape[1]), np.float32)
     squares = np.zeros(len(rows), np.float32)
     for shard in changes:
-        _gather(sums, squares, places[shard.rows], shard.steps)
+        _gather(sums, squares, places[shard.rows], shard)
     squares[shards[rows] < shards.max(initial=0)] *= _LEEWAY_FOR_RARE_ROWS
-    return Changes(rows.astype(np.int32), _shortened(sums, squares))
+    _shorten(sums, squares, combined := Changes.empty(rows, sums.shape[1]))
+    return combined
 
 
 def apply_changes(changes: Changes, matrix: Array) -> None:
-    _add(matrix, changes.rows, changes.steps)
+    _add(matrix, changes)
 
 
 @compiled(nogil=True)
-def _take(trained: Array, agreed: Array, rows: Array, steps: Array) -> int:
-    count = 0
-    for row in rows:
+def _take(trained: Array, agreed: Array, changes: Changes) -> int:
+    count, step = 0, np.empty(agreed.shape[1], np.float32)
+    for row in changes.rows:
         changed = False
-        for column in range(agreed.shape[1]):
-            changed |= trained[row, column] != agreed[row, column]
+        for column in range(len(step)):
+            step[column] = trained[row, column] - agreed[row, column]
+            changed |= step[column] != 0
         if changed:
-            for column in range(agreed.shape[1]):
-                steps[count, column] = _narrow(trained[row, column] - agreed[row, column])
+            for column in range(len(step)):
                 trained[row, column] = agreed[row, column]
-            rows[count] = row
+            changes.rows[count] = row
+            changes.scales[count] = _quantise(step, changes.steps[count])
             count += 1
     return count
 
 
 @compiled(nogil=True, fastmath={"reassoc"})
-def _gather(sums: Array, squares: Array, places: Array, steps: Array) -> None:
+def _gather(sums: Array, squares: Array, places: Array, changes: Changes) -> None:
     for index, place in enumerate(places):
-        square = np.float32(0)
-        for column in range(steps.shape[1]):
-            step = _widen(steps[index, column])
+        square, scale = np.float32(0), changes.scales[index]
+        for column in range(sums.shape[1]):
+            step = scale * np.float32(changes.steps[index, column])
             sums[place, column] += step
             square += step * step
         squares[place] += square
 
 
 @compiled(nogil=True, fastmath={"reassoc"})
-def _shortened(sums: Array, squares: Array) -> Array:
-    steps = np.empty(sums.shape, np.uint16)
+def _shorten(sums: Array, squares: Array, into: Changes) -> None:
     for row in range(len(sums)):
         square = np.float32(0)
         for column in range(sums.shape[1]):
             square += sums[row, column] * sums[row, column]
         share = squares[row] / square if square > squares[row] else np.float32(1)
-        for column in range(sums.shape[1]):
-            steps[row, column] = _narrow(share * sums[row, column])
-    return steps
+        into.scales[row] = share * _quantise(sums[row], into.steps[row])
 
 
 @compiled(nogil=True)
-def _add(matrix: Array, rows: Array, steps: Array) -> None:
-    for index, row in enumerate(rows):
-        for column in range(steps.shape[1]):
-            matrix[row, column] += _widen(steps[index, column])
+def _add(matrix: Array, changes: Changes) -> None:
+    for index, row in enumerate(changes.rows):
+        scale = changes.scales[index]
+        for column in range(changes.steps.shape[1]):
+            matrix[row, column] += scale * np.float32(changes.steps[index, column])
 
 
-@njit(inline="always")
-def _narrow(number: np.float32) -> np.uint16:
-    return np.uint16((np.float32(number).view(np.uint32) + np.uint32(0x8000)) >> np.uint32(16))
-
-
-@njit(inline="always")
-def _widen(half: np.uint16) -> np.float32:
-    return np.uint32(np.uint32(half) << np.uint32(16)).view(np.float32)
+@inlined
+def _quantise(step: Array, into: Array) -> np.float32:
+    """Returns the scale. Sizes are compared by their bits, which vectorises and keeps a NaN."""
+    bits = np.int32(0)
+    for column in range(len(step)):
+        bits = max(bits, np.int32(np.float32(step[column]).view(np.int32) & 0x7FFFFFFF))
+    scale = max(np.int32(bits).view(np.float32), np.float32(1e-30)) / np.float32(127)
+    for column in range(len(step)):
+        into[column] = np.int32(np.rint(step[column] * (np.float32(1) / scale)))
+    return scale

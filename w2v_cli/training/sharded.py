@@ -1,15 +1,17 @@
-"""Training on a cluster: copies of the network train apart for a round, and then agree.
+"""Training on a cluster: copies of the network train apart for a leg, and then agree.
 
-In a round, each shard trains on its share of the spans and splits its changes into parts by row.
+In a leg, each shard trains on its share of the spans and splits its changes into parts by row.
 One shard combines each part, and every shard fetches the combined parts, so no machine's traffic
-grows with the number of shards. The network here follows whole rounds only. When a worker dies,
-new shards start from it and do the round again.
+grows with the number of shards. Rare rows drift slowly, so most legs exchange only the first rows,
+and the last leg of a round exchanges all. The network here follows whole rounds only. When a worker
+dies, new shards start from it and do the round again.
 """
 
 import math
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -33,10 +35,11 @@ from w2v_cli.training.schedule import span_bounds
 Part = list[Changes]
 """Some of the changed rows, of the inputs and of the outputs."""
 
-_LONGEST_ROUNDS_PER_RUN = 160
-_ROUNDS_PER_EPOCH_AT_LEAST = 8
+_ROUNDS_PER_RUN = 20
+_LEGS_PER_ROUND_AT_LEAST = 8
+_ROWS_IN_EVERY_LEG_AT_LEAST = 2000
 # A round is the longest wait for a checkpoint, and the most work that is lost with a worker.
-_SPANS_PER_SHARD_AT_MOST = 50_000
+_SPANS_PER_SHARD_AT_MOST = 200_000
 _PARTS_AT_MOST = 32
 _STRIPES_PER_SHARD = 64
 _TRIES_PER_ROUND = 4
@@ -54,28 +57,25 @@ class ShardedEngine(Engine):
         self._threads = compute.cores
         self._team: Team | None = None
         spans = len(span_bounds(lesson.ids)) - 1
-        self.spans_per_round = longest_round(spans, lesson.plan.epochs, self._shards)
-
-    def train(self, spans: Array) -> Array:
-        rounds = cut_into_rounds(spans, self.lesson.plan.lr, self._shards)
-        return np.vstack([self._whole_round(each) for each in rounds])
+        self.spans_per_round = round_size(spans, lesson.plan.epochs, self._shards)
 
     def close(self) -> None:
         if self._team:
             self._team.close()
         self._team = None
 
-    def _whole_round(self, spans: Array) -> Array:
+    def train(self, spans: Array) -> Array:
         for tries in count(1):
             try:
-                results, parts = self._round(self._team or self._start(), spans)
+                results, legs = self._round(self._team or self._start(), spans)
                 break
             except WorkerLost:
                 if tries == _TRIES_PER_ROUND:
                     raise
                 log.warning("A worker died. New ones will do its round again.")
                 self.close()
-        _apply(parts, [self.network], self._threads)
+        for parts in legs:
+            _apply(parts, [self.network], self._threads)
         return results
 
     def _start(self) -> Team:
@@ -99,11 +99,17 @@ class ShardedEngine(Engine):
             )
         return team
 
-    def _round(self, team: Team, spans: Array) -> tuple[Array, list[Part]]:
+    def _round(self, team: Team, spans: Array) -> tuple[Array, list[list[Part]]]:
+        legs = cut_into_legs(spans, self.lesson.plan.lr, self._shards)
+        rows = rows_exchanged(len(legs), len(self.network.inputs))
+        results, parts = zip(*map(partial(self._leg, team), legs, rows), strict=True)
+        return np.vstack(results), list(parts)
+
+    def _leg(self, team: Team, spans: Array, rows: int) -> tuple[Array, list[Part]]:
         shares = share_out(spans, len(self.lesson.ids), self._shards)
         parts = min(self._shards, _PARTS_AT_MOST)
         trained = [
-            team.call(shard, "train", spans[share], parts, results=1 + parts)
+            team.call(shard, "train", spans[share], rows, parts, results=1 + parts)
             for shard, share in enumerate(shares)
         ]
         losses, *changes = zip(*trained, strict=True)
@@ -131,13 +137,13 @@ class Shard:
     def processor(self) -> str:
         return str(get_host_cpu_features())
 
-    def train(self, spans: Array, parts: int) -> list[Any]:
-        """The spans' results, and then each part of the changes."""
+    def train(self, spans: Array, rows: int, parts: int) -> list[Any]:
+        """The spans' results, and then each part of the changes to the first `rows` rows."""
         results = self._engine.train(spans.copy())  # Ray's is read-only, a new type to numba.
         pairs = list(zip(_matrices(self._trained), _matrices(self._agreed), strict=True))
 
         def take(number: int) -> Part:
-            return [take_changes(*pair, number, parts) for pair in pairs]
+            return [take_changes(trained, agreed[:rows], number, parts) for trained, agreed in pairs]
 
         return [results, *_on_threads(take, range(parts), self._threads)]
 
@@ -148,17 +154,27 @@ class Shard:
         _apply(parts, [self._trained, self._agreed], self._threads)
 
 
-def longest_round(spans: int, epochs: int, shards: int) -> int:
+def round_size(spans: int, epochs: int, shards: int) -> int:
     """In spans, of which an epoch has `spans`."""
-    rounds = max(_LONGEST_ROUNDS_PER_RUN / epochs, _ROUNDS_PER_EPOCH_AT_LEAST)
+    rounds = math.ceil(_ROUNDS_PER_RUN / epochs)
     return shards * min(math.ceil(spans / rounds / shards), _SPANS_PER_SHARD_AT_MOST)
 
 
-def cut_into_rounds(spans: Array, lr: float, shards: int) -> list[Array]:
-    """Early on, weights move fast and copies drift apart soonest. So rounds grow with the square
+def cut_into_legs(spans: Array, lr: float, shards: int) -> list[Array]:
+    """Early on, weights move fast and copies drift apart soonest. So legs grow with the square
     root of the run's progress, which makes about twice as many as if all were the longest."""
-    progress = max(1 - float(spans["rate"][-1]) / lr, 1e-4)
-    return np.array_split(spans, max(1, min(round(progress**-0.5), len(spans) // shards)))
+    legs: list[Array] = []
+    longest = min(_LEGS_PER_ROUND_AT_LEAST, max(1, len(spans) // shards))
+    for leg in np.array_split(spans, longest):
+        progress = max(1 - float(leg["rate"][-1]) / lr, 1e-4)
+        legs += np.array_split(leg, max(1, min(round(progress**-0.5), len(leg) // shards)))
+    return legs
+
+
+def rows_exchanged(legs: int, rows: int) -> list[int]:
+    """For each leg of a round: 1/64 of the rows, 1/16 in every second and 1/4 in every fourth."""
+    shares = (4 if leg % 4 == 0 else 16 if leg % 2 == 0 else 64 for leg in range(1, legs))
+    return [*(max(rows // share, _ROWS_IN_EVERY_LEG_AT_LEAST) for share in shares), rows]
 
 
 def share_out(spans: Array, tokens: int, shards: int) -> list[Array]:
