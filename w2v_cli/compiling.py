@@ -10,7 +10,7 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import xxhash
@@ -20,14 +20,13 @@ from numba.core.caching import IndexDataCacheFile
 from numba.core.types import unliteral
 from numba.extending import intrinsic
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 
-
-def compiled(**options: Any) -> Callable[[Function], Function]:
+def compiled[Function: Callable[..., Any]](**options: Any) -> Callable[[Function], Function]:
     """`numba.njit` with these options, kept on disk."""
+    options["no_cfunc_wrapper"] = True
 
     def decorate(function: Function) -> Function:
-        dispatcher: Any = numba.njit(no_cfunc_wrapper=True, **options)(function)
+        dispatcher: Any = numba.njit(**options)(function)
         with suppress(RuntimeError):  # No folder can be written, so each run compiles.
             dispatcher.enable_caching()
             cache = dispatcher._cache
@@ -37,7 +36,7 @@ def compiled(**options: Any) -> Callable[[Function], Function]:
     return decorate
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """Marks a function that only compiled code calls."""
     options: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     dispatcher: Any = numba.njit(error_model="numpy", forceinline=True, **options)(function)

@@ -9,13 +9,10 @@ from concurrent.futures import BrokenExecutor, Future
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice
-from typing import Any, TypeVar
+from typing import Any
 
 from w2v_cli.errors import W2VError
 from w2v_cli.settings import Settings, option
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 # Fewer items than this are done before a pool would have started.
 _ITEMS_WORTH_A_POOL = 4
@@ -46,7 +43,7 @@ class Compute(Cores):
     )
 
 
-def ordered_map(
+def ordered_map[Item, Result](
     function: Callable[[Item], Result], items: Iterable[Item], workers: int
 ) -> Iterator[Result]:
     """`map` on processes that each get `function` once, reading only a few items ahead."""

@@ -5,15 +5,13 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol
 
 from w2v_cli.files import STANDARD_STREAM, compressing, whole_file
 from w2v_cli.parallel import Compute, ordered_map
 from w2v_cli.reading import Source, bytes_on_disk, check_inputs, open_source, watch
 from w2v_cli.recipe import Input, Recipe, plan_recipe, read_recipe, write_recipe
 from w2v_cli.report import log, progress
-
-Block = TypeVar("Block")
 
 
 class Piece(NamedTuple):
@@ -23,7 +21,7 @@ class Piece(NamedTuple):
     """Those that the text holds, for whoever listens to the stage."""
 
 
-class Stage(Protocol[Block]):
+class Stage[Block](Protocol):
     """Sent to each worker once: keep it picklable, and build heavy state on first use."""
 
     @property
@@ -145,7 +143,7 @@ def _pieces(
             yield from cluster_map(stage.transform, blocks, cluster)
 
 
-def _blocks(stage: Stage[Block], inputs: Inputs, threads: int) -> Generator[Block]:
+def _blocks[Block](stage: Stage[Block], inputs: Inputs, threads: int) -> Generator[Block]:
     with (
         progress(stage.name, bytes_on_disk(inputs.files) or None, "B") as bar,
         closing(inputs.read(inputs.files, threads, bar.update)) as items,

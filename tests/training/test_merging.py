@@ -26,7 +26,9 @@ def test_changes_at_right_angles_add_up():
 
 
 def test_a_row_that_one_shard_changed_keeps_its_whole_change():
-    assert merged([[1, 2], [0, 0]], [[0, 0], [3, 4]], [[0, 0], [0, 0]]) == close_to([[1, 2], [3, 4]])
+    assert merged([[1, 2], [0, 0]], [[0, 0], [3, 4]], [[0, 0], [0, 0]]) == close_to(
+        [[1, 2], [3, 4]]
+    )
 
 
 def test_equal_changes_count_twice_at_most_in_a_row_that_some_shard_never_met():

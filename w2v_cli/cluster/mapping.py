@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 from w2v_cli.cluster.machines import Cluster, Handle, call_in
-from w2v_cli.parallel import Item, Result
 from w2v_cli.report import log
 
 _ITEMS_AHEAD_PER_CORE = 3
@@ -19,7 +18,7 @@ _WARNINGS_AT_MOST = 10_000
 _current: dict[str, Callable[[Any], Any]] = {}
 
 
-def cluster_map(
+def cluster_map[Item, Result](
     function: Callable[[Item], Result], items: Iterable[Item], cluster: Cluster
 ) -> Iterator[Result]:
     task = cluster.ray.remote(_call)

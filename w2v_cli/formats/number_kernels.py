@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from itertools import pairwise
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 from numba import njit
@@ -19,13 +19,11 @@ _LOWER_CASE_BIT = 32
 _DIGITS = 9  # The fewest that tell every two float32 values apart.
 _LONGEST_NUMBER = len(" -0.000123456789")
 
-_Function = TypeVar("_Function", bound=Callable[..., Any])
 
-
-def _inlined(function: _Function) -> _Function:
+def _inlined[Function: Callable[..., Any]](function: Function) -> Function:
     # With `_nrt` on, counting references to the text takes as long as reading it.
     options: dict[str, Any] = {"forceinline": True, "error_model": "numpy", "_nrt": False}
-    return cast(_Function, njit(function, cache=True, **options))
+    return cast(Function, njit(function, **options))
 
 
 def parse_rows(block: bytes, dim: int) -> tuple[list[bytes | None], Floats]:

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
@@ -21,8 +21,6 @@ from w2v_cli.arrays import Array, read_into, spans
 from w2v_cli.compiling import compiled, prefetch_item
 from w2v_cli.report import progress
 from w2v_cli.tokens.scanning import LINE_END
-
-Result = TypeVar("Result")
 
 STRETCH = 1 << 23
 """Ids that are in memory at once."""
@@ -66,7 +64,7 @@ class PairCounter:
     has the words that follow its word, up to the highest id in `words`."""
     threads: int
 
-    def count(self, ids_path: Path, use: Callable[[Pairs], Result]) -> Iterator[Result]:
+    def count[Result](self, ids_path: Path, use: Callable[[Pairs], Result]) -> Iterator[Result]:
         """`use` of each block of rows in turn, called on threads. Tallies lie beside the ids."""
         size = ids_path.stat().st_size // 4
         with (
@@ -105,7 +103,9 @@ class PairCounter:
 
         return self._by_blocks(count, most)
 
-    def _summed(self, tallies: list[_Tally], use: Callable[[Pairs], Result]) -> Iterator[Result]:
+    def _summed[Result](
+        self, tallies: list[_Tally], use: Callable[[Pairs], Result]
+    ) -> Iterator[Result]:
         highest = int(self.words.max())
 
         def add(rows: slice) -> Result:
@@ -120,7 +120,7 @@ class PairCounter:
 
         return self._by_blocks(add, np.diff(sum(tally.starts for tally in tallies)))
 
-    def _by_blocks(self, work: Callable[[slice], Result], sizes: Array) -> Iterator[Result]:
+    def _by_blocks[Result](self, work: Callable[[slice], Result], sizes: Array) -> Iterator[Result]:
         """In order, and only a few blocks ahead. The blocks do not depend on the threads."""
         cuts = np.flatnonzero(np.diff(np.cumsum(sizes) // ENTRIES_AT_ONCE)) + 1
         threads = min(self.threads, _MOST_THREADS)

@@ -70,7 +70,7 @@ def make_job(lesson: Lesson, network: Network) -> Job:
         subwords = _pieces(network.starts, network.rows, np.ones(len(network.rows)))
     steps = 1 if lesson.cbow else math.ceil((plan.window + 1) / _TRUE_WORDS_PER_STEP_AT_MOST)
     neighbours = 2 * plan.window if lesson.cbow else math.ceil((plan.window + 1) / steps)
-    sides = window_table(plan.window, lesson.cbow, GROUP)
+    lefts, rights = window_table(plan.window, lesson.cbow, GROUP)
     return Job(
         Buffer(lesson.ids),
         Buffer(keep := lesson.keep_chances()),
@@ -78,7 +78,7 @@ def make_job(lesson: Lesson, network: Network) -> Job:
         Matrix(network.inputs),
         Matrix(network.outputs),
         lesson.cbow,
-        Windows(*(Buffer(side.astype(np.float32)) for side in sides), len(sides[0]), plan.window),
+        Windows(Buffer(lefts.astype("f4")), Buffer(rights.astype("f4")), len(lefts), plan.window),
         neighbours,
         _make_noise(lesson, neighbours, steps),
         paths,
@@ -145,8 +145,8 @@ def hot_rows(lesson: Lesson, job: Job, threads: int) -> tuple[int, int]:
 
 
 def _pieces(starts: Array, rows: Array, signs: Array) -> Pieces:
-    arrays = np.asarray(starts, np.int64), np.asarray(rows, np.int32), np.asarray(signs, np.int8)
-    return Pieces(*map(Buffer, arrays))
+    kinds = (starts, np.int64), (rows, np.int32), (signs, np.int8)
+    return Pieces(*(Buffer(np.asarray(*pair)) for pair in kinds))
 
 
 def _make_noise(lesson: Lesson, neighbours: int, steps: int) -> Noise:

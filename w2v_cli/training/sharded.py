@@ -23,7 +23,7 @@ from w2v_cli.arrays import Array, map_array
 from w2v_cli.cluster.machines import Cluster, WorkerLost
 from w2v_cli.cluster.team import Team
 from w2v_cli.errors import W2VError
-from w2v_cli.parallel import Compute, Item, Result
+from w2v_cli.parallel import Compute
 from w2v_cli.report import log
 from w2v_cli.training.cpu import CpuEngine
 from w2v_cli.training.engine import Engine, Lesson
@@ -143,7 +143,9 @@ class Shard:
         pairs = list(zip(_matrices(self._trained), _matrices(self._agreed), strict=True))
 
         def take(number: int) -> Part:
-            return [take_changes(trained, agreed[:rows], number, parts) for trained, agreed in pairs]
+            return [
+                take_changes(trained, agreed[:rows], number, parts) for trained, agreed in pairs
+            ]
 
         return [results, *_on_threads(take, range(parts), self._threads)]
 
@@ -198,7 +200,7 @@ def _apply(parts: Sequence[Part], networks: list[Network], threads: int) -> None
     _on_threads(apply, parts, threads)
 
 
-def _on_threads(
+def _on_threads[Item, Result](
     function: Callable[[Item], Result], items: Iterable[Item], threads: int
 ) -> list[Result]:
     if threads == 1:

@@ -45,7 +45,7 @@ def complete(lanes):
     FakeCUDAModule.shfl_xor_sync = shuffle
     FakeCUDAModule.ldcg = lambda _, array, index: array[index]
     FakeCUDADevice.MULTIPROCESSOR_COUNT, FakeCUDADevice.compute_capability = 1, (9, 0)
-    driver.get_version = lambda: (12, 9)
+    driver.get_version = lambda: (13, 0)
     warp.LANES = lanes
     sys.setswitchinterval(1e-4)  # The simulator waits for its threads in a busy loop.
 

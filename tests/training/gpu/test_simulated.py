@@ -54,7 +54,7 @@ def test_a_tiny_corpus_trains_through_the_command_line(two_topics):
             "devices.FakeCUDAContext.get_memory_info = lambda _: devices._MemoryInfo(5e6, 5e6)",
             "on the GPU, and 5.0 MB is free",
         ),
-        ("driver.driver.get_version = lambda: (11, 8)", "CUDA 12.0 or later, not 11.8"),
+        ("driver.driver.get_version = lambda: (12, 8)", "CUDA 13.0 or later, not 12.8"),
     ],
     ids=["memory", "driver"],
 )

@@ -12,7 +12,7 @@ from w2v_cli.training.kernels.memory import padded_width
 LIMITS = {"dim": 1024, "window": 100, "negative": 100}
 # The text of one launch, the kernel, and the driver's rounding.
 _SPARE_BYTES = 200_000_000
-_OLDEST_GPU, _OLDEST_DRIVER = (7, 5), (12, 0)
+_OLDEST_GPU, _OLDEST_DRIVER = (7, 5), (13, 0)
 
 
 def check_options(given: Mapping[str, Any]) -> None:
@@ -57,7 +57,7 @@ def check_gpu() -> None:
             )
     if not cuda.is_available():
         raise W2VError(
-            '--device cuda found a GPU but no CUDA compiler. Run: pip install "numba-cuda[cu12]"'
+            '--device cuda found a GPU but no CUDA compiler. Run: pip install "numba-cuda[cu13]"'
         )
 
 

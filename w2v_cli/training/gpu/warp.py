@@ -2,9 +2,7 @@
 
 import importlib
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
-
-Function = TypeVar("Function", bound=Callable[..., Any])
+from typing import Any, cast
 
 # By name, because numba-cuda puts its own module in this place where type checkers cannot see it.
 cuda: Any = importlib.import_module("numba.cuda")
@@ -13,7 +11,7 @@ LANES = 32
 _ALL_LANES = 0xFFFFFFFF
 
 
-def on_device(function: Function) -> Function:
+def on_device[Function: Callable[..., Any]](function: Function) -> Function:
     return cast(Function, cuda.jit(device=True, fastmath=True)(function))
 
 
