@@ -184,7 +184,7 @@ def test_prose_is_not_taken_for_a_table(prose):
         ("a.jsonl", '{"text": "好"}\n{"text": "坏\n{"text": "好"}\n', "line 2, is not valid JSON"),
         ("a.json", '[{"text": "好"},\n', "array is not closed"),
         ("a.json", "[" * 100_000, "nested too deeply"),
-        ("a.json", '{"text": ' + "[" * 600 + "]" * 600 + "}", "nested too deeply"),
+        ("a.json", '{"text": ' + "[" * 5000 + "]" * 5000 + "}", "nested too deeply"),
     ],
     ids=["cells", "line", "array", "depth", "depth of a cell"],
 )

@@ -44,8 +44,16 @@ def test_korean_queries_find_their_lemma():
     assert "학교" in rules.spellings("학교에서")
 
 
+@pytest.mark.parametrize("stored", ["rjieba", "kiwi"], ids=["0.1.0", "kiwi"])
+def test_a_model_that_kiwi_made_is_still_cut_by_kiwi(monkeypatch, stored):
+    pytest.importorskip("kiwipiepy")
+    monkeypatch.setitem(sys.modules, "mecab_ko", None)
+    rules = CorpusRules.from_recipe(Recipe("segment", {"lang": "ko", "segmenter": stored}))
+    assert rules.parts("먹었다") == ["먹다"]
+
+
 def test_korean_models_answer_without_the_extra(monkeypatch):
-    monkeypatch.setitem(sys.modules, "kiwipiepy", None)
+    monkeypatch.setitem(sys.modules, "mecab_ko", None)
     assert rules_after(lang="ko").parts("서울 타워") == ["서울", "타워"]
 
 

@@ -165,10 +165,11 @@ def test_reuse_notices_an_edited_word_list():
         (b"ok", ("--workers", "-1"), "--workers"),
         (b"ok", ("--stopwords", "absent.txt"), "absent.txt does not exist"),
         (b"ok", ("--lang", "ko"), "`ko` extra"),
+        (b"ok", ("--segmenter", "kiwi"), "Add --lang ko"),
     ],
 )
 def test_mistakes_leave_the_earlier_output(w2v, monkeypatch, content, arguments, message):
-    monkeypatch.setitem(sys.modules, "kiwipiepy", None)
+    monkeypatch.setitem(sys.modules, "mecab_ko", None)
     write("w2v-data/tokens.txt", "earlier\n")
     Path("in.txt").write_bytes(content)
     outcome = w2v("segment", "in.txt", *arguments)

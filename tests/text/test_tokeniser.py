@@ -1,10 +1,13 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from w2v_cli.alphabets import HANGUL
+from w2v_cli.text.characters import normalise, word_pattern
 from w2v_cli.text.rules import Rules
 from w2v_cli.text.settings import SegmentSettings
 from w2v_cli.text.tokeniser import Tokeniser
@@ -74,10 +77,11 @@ def test_unconverted_text_loses_its_stopwords_too():
     assert tokeniser(no_convert=True).tokens("學生與老師") == ["學生", "老師"]
 
 
-def test_korean(tmp_path):
+@pytest.mark.parametrize("segmenter", ["mecab", "kiwi"])
+def test_korean(tmp_path, segmenter):
     pytest.importorskip("kiwipiepy")
     (tmp_path / "words.txt").write_bytes("밥도둑게장\tNNP\n서울 타워\n".encode())
-    korean = tokeniser(lang="ko", user_dict=(tmp_path / "words.txt",))
+    korean = tokeniser(lang="ko", segmenter=segmenter, user_dict=(tmp_path / "words.txt",))
     assert korean.tokens("학생들이 깨끗한 밥을 먹었다.") == ["학생", "깨끗하다", "밥", "먹다"]
     assert korean.tokens("😀 Gödel은 2008년 HTML5를 보았다") == [
         "gödel",
@@ -86,9 +90,17 @@ def test_korean(tmp_path):
         "html5",
         "보다",
     ]
-    assert korean.tokens("금과 은을 샀다") == ["금", "은", "사다"]
+    assert korean.tokens("반지는 은을 샀다") == ["반지", "은", "사다"]
     assert korean.tokens("서울 타워에서 밥도둑게장을 먹었다") == ["서울_타워", "밥도둑게장", "먹다"]
     assert korean.tokens("밥을 먹었다. " * 400) == ["밥", "먹다"] * 400
+
+
+@given(st.text("학생들이깨끗한먹었다ㅋ인선 xX1.,%+/*-_\t\r\0\x1f\x85😀é中\ue000"))
+def test_mecab_keeps_every_foreign_word_in_order(text):
+    pytest.importorskip("mecab_ko")
+    foreign = re.findall(word_pattern(but=HANGUL), normalise(text))
+    tokens = tokeniser(lang="ko", no_stopwords=True).tokens(text)
+    assert [token for token in tokens if not re.match(f"[{HANGUL}]", token)] == foreign
 
 
 @pytest.mark.parametrize("lang", ["zh", "en"])

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from w2v_cli.errors import W2VError
+from w2v_cli.tokens import checking
 from w2v_cli.tokens.encoding import encode_files, encode_parts
 from w2v_cli.tokens.shards import count_shard, cut_into_shards
 
@@ -37,11 +38,20 @@ def test_shards_encode_as_one_pass_does(data, is_cut):
 
 
 def test_a_bad_byte_is_placed_from_the_start_of_its_stretch():
-    Path("text").write_bytes(b"a b\n" * 4 + b"\xff\xff\n")
-    with pytest.raises(W2VError, match=r"text from byte 12 on is not utf-8.* line 2\."):
-        counted([Path("text")], 10, "utf-8")
+    Path("text").write_bytes(b"a b\n" * 600_001 + b"a b\n\xff\xff\n")
+    with pytest.raises(W2VError, match=r"text from byte 2,400,004 on is not utf-8.* line 2\."):
+        counted([Path("text")], 2_400_000, "utf-8")
 
 
 def test_only_a_files_opening_can_make_it_unsegmented():
-    Path("text").write_text(TEXT + "数学是研究数量的学科\n" * 200, encoding="utf-8")
-    assert sum(part.tokens for part in counted([Path("text")], 4000)[1]) == len(TEXT.split()) + 200
+    Path("text").write_text(TEXT * 200 + "数学是研究数量的学科\n" * 200, encoding="utf-8")
+    shards, parts = counted([Path("text")], len(TEXT.encode()) * 200)
+    assert len(shards) == 2 and sum(part.tokens for part in parts) == 200 * (len(TEXT.split()) + 1)
+
+
+def test_workers_do_not_hash_the_file(monkeypatch):
+    Path("text").write_text(TEXT, encoding="utf-8")
+    shards = cut_into_shards([Path("text")], None, 1000)
+    monkeypatch.setattr(checking, "read_recipe", None)
+    parts = [part for shard in shards for part in count_shard(Path(), shard)]
+    assert sum(part.tokens for part in parts) == len(TEXT.split())

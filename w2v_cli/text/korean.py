@@ -91,7 +91,7 @@ class MecabSegmenter(_KoreanSegmenter):
         if not _HANGUL.fullmatch(word):
             return False
         nodes = self._parse(word).split("\t")
-        return len(nodes) == 3 and nodes[1].startswith("N") and "+" not in nodes[1]
+        return len(nodes) == 3 and nodes[1].startswith(("N", "M")) and "+" not in nodes[1]
 
     def cut(self, text: str) -> tuple[bytes, int]:
         return self._joined(map(self._words, text.replace("\0", " ").split("\n")))

@@ -1,11 +1,9 @@
 """Compiles the kernel for a GPU that need not be there."""
 
-import subprocess
-import sys
 from pathlib import Path
 from types import SimpleNamespace
 
-from cuda.pathfinder import find_nvidia_binary_utility
+from cuda.bindings import nvjitlink
 from numba.cuda import compile_ptx, dispatcher
 
 from tests.training.test_kernels import Run
@@ -20,5 +18,8 @@ def assemble(capability, member, settings):
     kernel = make_kernel(layout_of(Run(member, "negative", [0], **settings).job))
     ptx, _ = compile_ptx(kernel, SIGNATURE, fastmath=True, cc=capability)
     Path("kernel.ptx").write_text(ptx)
-    command = [find_nvidia_binary_utility("ptxas"), "-v", "-arch=sm_{}{}".format(*capability)]
-    subprocess.run([*command, "kernel.ptx"], check=True, stderr=sys.stdout)
+    linker = nvjitlink.create(2, ["-arch=sm_{}{}".format(*capability), "-Xptxas=-v"])
+    nvjitlink.add_file(linker, nvjitlink.InputType.PTX, "kernel.ptx")
+    nvjitlink.complete(linker)
+    nvjitlink.get_info_log(linker, said := bytearray(nvjitlink.get_info_log_size(linker)))
+    print(said.decode())
