@@ -119,7 +119,8 @@ def run(arguments: list[str]) -> None:
 def main() -> None:
     # Looking for cycles among freshly imported modules, and again at exit, is a seventh of a query.
     gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
+    # torch's extensions would list what was never collected, as leaks.
+    atexit.register(lambda: "torch" in sys.modules or gc.freeze())
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -15,6 +15,8 @@ from w2v_cli.arrays import Array, spans
 from w2v_cli.errors import W2VError
 
 _WORDS_PER_BATCH = 256
+# A word is a few tokens long, and the fused attention is made for thousands.
+_LOADING = {"use_safetensors": True, "dtype": torch.float32, "attn_implementation": "eager"}
 
 
 class WordEncoder:
@@ -26,14 +28,15 @@ class WordEncoder:
                 str(folder),
                 local_files_only=True,
                 trust_remote_code=False,
-                model_kwargs={"use_safetensors": True, "dtype": torch.float32},
+                model_kwargs=dict(_LOADING),
             )
         except Exception as error:  # Each kind of model fails in its own way.
             raise W2VError(
                 f"{name} is not a sentence-transformers or BERT model that runs without code of "
                 f"its own, which w2v never runs: {str(error).strip().splitlines()[0]}"
             ) from error
-        if self._model.device.type == "cpu" and torch.backends.mkldnn.is_available():
+        has_avx512 = torch.backends.cpu.get_cpu_capability() == "AVX512"
+        if self._model.device.type == "cpu" and has_avx512 and torch.backends.mkldnn.is_available():
             _multiply_with_onednn(self._model)
 
     def encode(self, words: list[str], advance: Callable[[int], Any]) -> Array:
