@@ -1,6 +1,7 @@
 """A page's lines: tables, sections, lists and paragraphs."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 _TABLE_MARK = re.compile(r"\n[ \t:]*+(?:(\{\|)|(\|\})(?!-)|==[^=])")
@@ -92,13 +93,15 @@ def _sections(text: str) -> list[_Section]:
     for marks, title, body in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
         level, title = len(marks), title.rstrip("=").strip()
         if skip_below is None or level <= skip_below:
+            name = _back_matter_name(title)
             # A page that strays into level 1 still means its later sections as equals.
-            skip_below = max(level, 2) if _BIBLIOGRAPHY.search(_back_matter_name(title)) else None
+            skip_below = max(level, 2) if name and _BIBLIOGRAPHY.search(name) else None
             if skip_below is None:
                 sections.append(_Section(level, title, body))
     return sections
 
 
+@lru_cache(maxsize=1 << 12)
 def _back_matter_name(title: str) -> str:
     """The title without case and spaces if it may head back matter, or else nothing."""
     name = "".join(title.lower().split()).rstrip(":：")

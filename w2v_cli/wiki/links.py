@@ -11,6 +11,8 @@ _MOST_LINK_DEPTH = 4
 # Up to the next link or the end of this one; single brackets may come in pairs.
 _INSIDE = r"[^\[\]]*+(?:\[[^\[\]]*+\][^\[\]]*+){0,20}?"
 _LINK = re.compile(rf"\[\[(?:[^\[\]|\n]*+\|(?!\]))?({_INSIDE})\]\]")
+# Nearly all links are of this kind, and the slower patterns need not see them.
+_PLAIN_LINK = re.compile(r"\[\[(?:[^\[\]|:\n]*+\|)?+([^\[\]|:\n]++)\]\]")
 _EXTERNAL = re.compile(
     r"\[(?:(?:https?:|ftps?:|ircs?:)?//|mailto:|news:)[^\s\[\]]*+ ?([^\[\]\n]*+)\]"
 )
@@ -22,7 +24,7 @@ _BROKEN_LINK = re.compile(r"\[\[(?:[^\[\]|\n，。]{0,80}\|)?")
 
 def resolve_links(text: str, site: Site) -> str:
     hidden, prefix, unclosed_file = _patterns(site)
-    text = prefix.sub("[[", text)
+    text = prefix.sub("[[", "".join(_PLAIN_LINK.split(text)))
     for _ in range(_MOST_LINK_DEPTH):
         # Splitting on a pattern with one group keeps just that group, without a call per match.
         text = "".join(_LINK.split(hidden.sub("", text)))

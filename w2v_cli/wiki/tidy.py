@@ -41,7 +41,7 @@ def tidy(text: str) -> list[str]:
         text = stranded.sub(bracket, text)
     text = _SPACE.sub("", _STRANDED.sub("", text))
     lines = (line.lstrip(" ,，；：、。*•").rstrip() for line in text.split("\n"))
-    return [line for line in lines if _WORD.search(line)]
+    return [line for line in lines if line[:1].isalpha() or _WORD.search(line)]
 
 
 def plain_lines(text: str) -> list[str]:
