@@ -33,18 +33,23 @@ def measure(path: Path, counts: np.ndarray, is_limited: bool, by_block: bool) ->
     plan = make_plan(given | {"model": "cbow", "deterministic": False, "device": "cpu"}, 1)
     with path.open("rb") as file:
         mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+
+        def drop(start: int, size: int) -> None:
+            mapped.madvise(mmap.MADV_DONTNEED, start, size)
+            os.posix_fadvise(file.fileno(), start, size, os.POSIX_FADV_DONTNEED)
+
         lesson = Lesson("cbow", plan, np.frombuffer(mapped, np.int32), counts)
         network = Network.fresh(len(counts), plan)
         with closing(CpuEngine(lesson, network, SETTINGS["workers"])) as engine:
             spans = spans_of_epoch(engine.bounds(), plan, 0, by_block)[: SPANS_PER_ROUND * ROUNDS]
             engine.train(spans[:1])  # Compiles.
+            if is_limited:  # At once, since it was written in pieces that are larger than a block.
+                drop(0, len(mapped))
             last_use = np.full(-(-len(mapped) // BLOCK), -1)
             seconds, read = 0.0, psutil.Process().io_counters().read_bytes
             for rows in np.array_split(np.arange(len(spans)), ROUNDS):
-                stale = np.union1d(last_use.argsort()[:-BLOCKS_HELD], np.flatnonzero(last_use < 0))
-                for block in stale.tolist() if is_limited else ():
-                    mapped.madvise(mmap.MADV_DONTNEED, block * BLOCK, BLOCK)
-                    os.posix_fadvise(file.fileno(), block * BLOCK, BLOCK, os.POSIX_FADV_DONTNEED)
+                for block in last_use.argsort()[:-BLOCKS_HELD].tolist() if is_limited else ():
+                    drop(block * BLOCK, BLOCK)
                 start = time.perf_counter()
                 engine.train(spans[rows])
                 seconds += time.perf_counter() - start
