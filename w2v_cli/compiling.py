@@ -36,9 +36,9 @@ def compiled[Function: Callable[..., Any]](**options: Any) -> Callable[[Function
     return decorate
 
 
-def inlined[Function: Callable[..., Any]](function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function, **options: Any) -> Function:
     """Marks a function that only compiled code calls."""
-    options: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    options |= {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     dispatcher: Any = numba.njit(error_model="numpy", forceinline=True, **options)(function)
     # numba would compile it anew for each constant that it is given.
     resolve = dispatcher.get_call_template

@@ -65,7 +65,7 @@ class Recipe:
     @property
     def tokens_trained(self) -> int:
         """The size of a model's corpus, with the text of all its updates."""
-        return sum(step.counts["tokens"] for step in self.chain() if step.stage == "train")
+        return sum(step.counts.get("tokens", 0) for step in self.chain() if step.stage == "train")
 
     def origins(self) -> set[str | None]:
         """The digests of the files that the chain starts from. None stands for an unknown one."""

@@ -45,8 +45,7 @@ def usage_of(model: Model, rows: Array, words: list[str]) -> Usage | None:
     dispersions = np.ones(len(rows))
     if file.replicates:
         dispersions[has] = file.replicates.dispersions[rows[has]]
-    trainings = (step for step in model.recipe.chain() if step.stage == "train")
-    tokens = sum(step.counts.get("tokens", 0) for step in trainings) or int(model.counts.sum())
+    tokens = model.recipe.tokens_trained or int(model.counts.sum())
     return Usage(least, most, dispersions, tokens)
 
 

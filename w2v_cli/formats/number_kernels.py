@@ -1,14 +1,12 @@
 """Numbers to and from text in compiled loops, for files large enough to repay loading numba."""
 
-from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
-from typing import Any, cast
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
-from w2v_cli.compiling import compiled
+from w2v_cli.compiling import compiled, inlined
 from w2v_cli.vectors.matrix import Floats
 
 Bytes = NDArray[np.uint8]
@@ -18,12 +16,8 @@ _SPACE, _NEWLINE, _RETURN, _PLUS, _MINUS, _POINT, _ZERO, _E = b" \n\r+-.0e"
 _LOWER_CASE_BIT = 32
 _DIGITS = 9  # The fewest that tell every two float32 values apart.
 _LONGEST_NUMBER = len(" -0.000123456789")
-
-
-def _inlined[Function: Callable[..., Any]](function: Function) -> Function:
-    # With `_nrt` on, counting references to the text takes as long as reading it.
-    options: dict[str, Any] = {"forceinline": True, "error_model": "numpy", "_nrt": False}
-    return cast(Function, njit(function, **options))
+# With `_nrt` on, counting references to the text takes as long as reading it.
+_inlined = partial(inlined, _nrt=False)
 
 
 def parse_rows(block: bytes, dim: int) -> tuple[list[bytes | None], Floats]:

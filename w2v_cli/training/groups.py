@@ -13,7 +13,7 @@ from w2v_cli.corpus.grouping import NO_GROUP
 from w2v_cli.errors import W2VError
 from w2v_cli.files import natural_order, scratch_folder
 from w2v_cli.recipe import Recipe, digest_of
-from w2v_cli.report import log, printable
+from w2v_cli.report import listed, log, printable
 from w2v_cli.tokens.document_index import DocumentIndex, read_index
 from w2v_cli.tokens.encoding import EncodedCorpus
 from w2v_cli.tokens.resampling import (
@@ -32,7 +32,6 @@ from w2v_cli.workdir import WorkFolder
 
 MOST_GROUPS = 200
 _FEWEST_SHUFFLES = 2
-_MOST_NAMED = 20
 # What each stream of random numbers is for.
 _FOR_A_GROUP, _FOR_A_SHUFFLE = 1, 2
 
@@ -168,7 +167,9 @@ def _is_of_run(stored: Recipe, planned: Recipe) -> bool:
 
 def _set_aside(paths: list[Path], successor: Path, folder: WorkFolder) -> None:
     if names := [set_aside(path, successor, folder).name for path in paths]:
-        log.warning("Earlier groups are kept in %s as %s.", folder.groups, _listed(names))
+        log.warning(
+            "Earlier groups are kept in %s as %s.", folder.groups, printable(listed(names, 20))
+        )
 
 
 def _groups_in(corpus: EncodedCorpus, index: DocumentIndex, min_count: int, by: str) -> list[Group]:
@@ -196,7 +197,7 @@ def _groups_in(corpus: EncodedCorpus, index: DocumentIndex, min_count: int, by: 
     if too_small:
         log.warning(
             f"Too small to train, with under {FEWEST_TOKENS:,} tokens of words that occur "
-            f"{min_count} times or more: {_listed(too_small)}."
+            f"{min_count} times or more: {printable(listed(too_small, 20))}."
         )
     if len(groups) < 2:
         raise W2VError(
@@ -214,8 +215,3 @@ def _turned(model: ModelFile, rotation: Array) -> ModelFile:
         transform = rotation if ngrams.transform is None else ngrams.transform @ rotation
         model = replace(model, ngrams=replace(ngrams, transform=transform))
     return replace(model, vectors=model.vectors @ rotation)
-
-
-def _listed(names: list[str]) -> str:
-    more = len(names) - _MOST_NAMED
-    return printable(", ".join(names[:_MOST_NAMED])) + (f" and {more:,} more" if more > 0 else "")

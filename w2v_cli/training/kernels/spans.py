@@ -130,6 +130,10 @@ def _distinct(words: Buffer, first: int, length: int, size: int) -> int:
 def _train_group(
     job: Job, scratch: Scratch, first: int, count: int, rate: float
 ) -> tuple[float, int]:
+    """Steps on `count` positions until no neighbour is left. Returns their loss and predictions.
+
+    `left`, `totals`, `until` and `has_any` are vectors, with a lane for each position.
+    """
     batch, words, lefts, rights = scratch.batch, scratch.words, scratch.lefts, scratch.rights
     tile, last, size = batch.hidden, first + count - 1, job.neighbours_per_step
     widest = predictions = 0
@@ -157,10 +161,8 @@ def _train_group(
         targets = add_words(batch.targets, scratch.outputs, true, tile, job.paths)
         if drawn:
             noise = Words(offset_of(scratch.noise, noise_start), drawn, true.mask)
-            counts, share = (
-                has_any if job.cbow else has_any * (until - done),
-                job.noise.negative / drawn,
-            )
+            counts = has_any if job.cbow else has_any * (until - done)
+            share = job.noise.negative / drawn
             targets = add_noise(batch.targets, scratch.outputs, true, tile, noise, counts, share)
             noise_start += drawn
         batch.queue[PLACE] = 0
@@ -173,10 +175,8 @@ def _train_group(
 def _queue_rows(job: Job, scratch: Scratch, first: int, count: int) -> int:
     """The rows that these positions will be the first to need. Returns their number."""
     queue, noise = offset_of(scratch.batch.queue, FIRST_ADDRESS), job.noise
-    centres, rightmost = (
-        offset_of(scratch.words, first),
-        offset_of(scratch.words, first + job.windows.widest),
-    )
+    centres = offset_of(scratch.words, first)
+    rightmost = offset_of(centres, job.windows.widest)
     given, true = (rightmost, centres) if job.cbow else (centres, rightmost)
     at = _queue_words(queue, 0, scratch.inputs, given, count, job.subwords)
     at = _queue_words(queue, at, scratch.outputs, true, count, job.paths)
