@@ -158,6 +158,8 @@ def _make_noise(lesson: Lesson, neighbours: int, steps: int) -> Noise:
         # Six true words share 10 noise words in place of 30, or 14 in place of 60. How many are
         # new to each group matters more than how many a step has.
         drawn = max(negative, round(neighbours * 0.75 * math.sqrt(negative)))
+        if lesson.plan.model == "fasttext":  # Its rare words' own rows suffer from noisy steps.
+            drawn = min(3 * drawn, neighbours * negative)
         stride = math.ceil(steps * drawn / 2)
     aliases = Buffer(on_huge_pages(lesson.noise_aliases()))
     return Noise(aliases, len(lesson.counts), negative, drawn, stride, steps * drawn)
