@@ -120,7 +120,7 @@ def main() -> None:
     # Looking for cycles among freshly imported modules, and again at exit, is a seventh of a query.
     gc.set_threshold(50_000)
     # torch's extensions would list what was never collected, as leaks.
-    atexit.register(lambda: "torch" in sys.modules or gc.freeze())
+    atexit.register(lambda: None if "torch" in sys.modules else gc.freeze())
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
