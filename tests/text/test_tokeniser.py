@@ -91,6 +91,8 @@ def test_korean(tmp_path, segmenter):
         "보다",
     ]
     assert korean.tokens("반지는 은을 샀다") == ["반지", "은", "사다"]
+    if segmenter == "kiwi":  # MeCab takes 금과 for one noun.
+        assert korean.tokens("금과 은을 샀다") == ["금", "은", "사다"]
     assert korean.tokens("서울 타워에서 밥도둑게장을 먹었다") == ["서울_타워", "밥도둑게장", "먹다"]
     assert korean.tokens("밥을 먹었다. " * 400) == ["밥", "먹다"] * 400
 

@@ -36,11 +36,11 @@ def test_equal_changes_count_twice_at_most_in_a_row_that_some_shard_never_met():
 
 
 def test_opposite_changes_cancel():
-    assert merged([[1, 2]], [[-1, -2]]) == close_to([[0, 0]])
+    assert merged([[1, 2]], [[-1, -2]]).tolist() == [[0, 0]]
 
 
 def test_a_round_may_change_nothing():
-    assert merged([[0, 0]], [[0, 0]]) == close_to([[0, 0]])
+    assert merged([[0, 0]], [[0, 0]]).tolist() == [[0, 0]]
 
 
 @pytest.mark.parametrize("parts", [1, 3, 20])

@@ -59,8 +59,12 @@ def combine(changes: Sequence[Changes]) -> Changes:
     return combined
 
 
+@compiled(nogil=True)
 def apply_changes(changes: Changes, matrix: Array) -> None:
-    _add(matrix, changes)
+    for index, row in enumerate(changes.rows):
+        scale = changes.scales[index]
+        for column in range(changes.steps.shape[1]):
+            matrix[row, column] += scale * np.float32(changes.steps[index, column])
 
 
 @compiled(nogil=True)
@@ -99,14 +103,6 @@ def _shorten(sums: Array, squares: Array, into: Changes) -> None:
             square += sums[row, column] * sums[row, column]
         share = squares[row] / square if square > squares[row] else np.float32(1)
         into.scales[row] = share * _quantise(sums[row], into.steps[row])
-
-
-@compiled(nogil=True)
-def _add(matrix: Array, changes: Changes) -> None:
-    for index, row in enumerate(changes.rows):
-        scale = changes.scales[index]
-        for column in range(changes.steps.shape[1]):
-            matrix[row, column] += scale * np.float32(changes.steps[index, column])
 
 
 @inlined
