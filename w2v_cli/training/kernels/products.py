@@ -34,6 +34,8 @@ PLACE, PACE, FIRST_ADDRESS = 0, 1, 2
 """Where things are in a queue of rows to prefetch. The first two count rows in units of ROW."""
 ROW = 1 << 32
 
+_ROWS_FETCHED_BY_COMBINE = 3
+_COLUMNS_PER_LINE = 16 // LANES
 _LONG = ir.IntType(64)
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 
@@ -45,11 +47,10 @@ def multiply_transposed(_: Any, weights: Any, rows: Any, count: Any, tile: Any, 
 
     def emit(builder: Any, weights: Any, rows: Any, count: Any, tile: Any, queue: Any) -> None:
         code, step = _Emitter(builder, tile, height, vectors, queue), LANES // height
-        with code.prefetching(), code.loop(0, count, step) as first:
+        with code.loop(0, count, step) as first:
             starts = [code.row(rows, first, k) for k in range(step)]
             sums = code.zeros(LANES)
-            with code.loop(0, vectors) as column:
-                code.prefetch()
+            for column in code.columns():
                 ours = code.tile_column(column)
                 for k, start in enumerate(starts):
                     theirs = code.load(start, column)
@@ -67,48 +68,47 @@ def combine(_: Any, tile: Any, weights: Any, rows: Any, count: Any, queue: Any) 
 
     def emit(builder: Any, tile: Any, weights: Any, rows: Any, count: Any, queue: Any) -> None:
         code = _Emitter(builder, tile, height, vectors, queue)
-        with code.prefetching():
-            for columns in code.strips():
-                sums = [code.zeros(height) for _ in columns]
-                with code.loop(0, count) as index:
-                    code.prefetch()
-                    start = code.row(rows, index)
-                    theirs = [code.load(start, column) for column in columns]
-                    for b in range(height):
-                        weight = code.weight(weights, index, b)
-                        for vector, column_sums in zip(theirs, sums, strict=True):
-                            code.accumulate(column_sums[b], weight, vector)
-                for column, column_sums in zip(columns, sums, strict=True):
-                    for b, total in enumerate(column_sums):
-                        code.store(builder.load(total), tile, code.in_tile(column, b))
+        coming = [code.next_in_queue() for _ in range(_ROWS_FETCHED_BY_COMBINE)]
+        for columns in code.strips():
+            for row in coming:
+                code.prefetch(row, columns)
+            sums = [code.zeros(height) for _ in columns]
+            with code.loop(0, count) as index:
+                start = code.row(rows, index)
+                theirs = [code.load(start, column) for column in columns]
+                for b in range(height):
+                    weight = code.weight(weights, index, b)
+                    for vector, column_sums in zip(theirs, sums, strict=True):
+                        code.accumulate(column_sums[b], weight, vector)
+            for column, column_sums in zip(columns, sums, strict=True):
+                for b, total in enumerate(column_sums):
+                    code.store(builder.load(total), tile, code.in_tile(column, b))
 
     return _called("combine", (tile, weights, rows, types.int64, queue), emit)
 
 
 @instruction
 def add_to_rows(_: Any, rows: Any, count: Any, weights: Any, tile: Any, queue: Any) -> Any:
-    """A row that is listed twice gets both changes."""
+    """Takes two rows at a time, and so writes one more entry after `rows` and `weights`.
+
+    A row that is listed twice gets both changes.
+    """
     height, vectors = tile.shape
 
     def emit(builder: Any, rows: Any, count: Any, weights: Any, tile: Any, queue: Any) -> None:
         code = _Emitter(builder, tile, height, vectors, queue)
-        with code.prefetching():
-            for columns in code.strips():
-                ours = list(map(code.tile_column, columns))
-                # Addresses are read one turn early: on many servers, a load waits until the
-                # addresses of all earlier stores are known.
-                following = cgutils.alloca_once_value(builder, code.row(rows, _LONG(0)))
-                with code.loop(0, count) as index:
-                    code.prefetch()
-                    start = builder.load(following)
-                    builder.store(code.row(rows, index, 1), following)
-                    theirs = [code.load(start, column) for column in columns]
-                    for b in range(height):
-                        weight = code.weight(weights, index, b)
-                        pairs = zip(theirs, ours, strict=True)
-                        theirs = [code.fused(row, weight, own[b]) for row, own in pairs]
-                    for column, vector in zip(columns, theirs, strict=True):
-                        code.store(vector, start, column)
+        code.append_idle_row(rows, weights, count)
+        with code.loop(0, count, 2) as first:
+            pair = first, builder.add(first, _LONG(1))
+            starts = [code.row(rows, index) for index in pair]
+            factors = [[code.weight(weights, index, b) for b in range(height)] for index in pair]
+            for column in code.columns():
+                ours = code.tile_column(column)
+                for start, row_factors in zip(starts, factors, strict=True):
+                    vector = code.load(start, column)
+                    for factor, own in zip(row_factors, ours, strict=True):
+                        vector = code.fused(vector, factor, own)
+                    code.store(vector, start, column)
 
     return _called("add_to_rows", (rows, types.int64, weights, tile, queue), emit)
 
@@ -119,7 +119,7 @@ def squared_lengths(_: Any, tile: Any) -> Any:
     height, vectors = tile.shape
 
     def emit(builder: Any, tile: Any) -> Any:
-        code = _Emitter(builder, tile, height, vectors, None)
+        code = _Emitter(builder, tile, height, vectors)
         sums = code.zeros(height)
         with code.loop(0, vectors) as column:
             for total, vector in zip(sums, code.tile_column(column), strict=True):
@@ -132,13 +132,13 @@ def squared_lengths(_: Any, tile: Any) -> Any:
 @instruction
 def turns_for(_: Any, tile: Any, sources: Any, targets: Any) -> Any:
     """How often the queue advances in a step: two products on sources, three on targets."""
-    height, vectors = tile.shape
-    passes, step = 2 * _strip_count(height, vectors), LANES // height
 
     def emit(builder: Any, _: Any, sources: Any, targets: Any) -> Any:
-        blocks = builder.udiv(builder.add(targets, _LONG(step - 1)), _LONG(step))
-        scoring = builder.mul(blocks, _LONG(vectors))
-        return builder.add(builder.mul(builder.add(sources, targets), _LONG(passes)), scoring)
+        turns = _LONG(2 * _ROWS_FETCHED_BY_COMBINE)
+        for count, step in (targets, LANES // tile.shape[0]), (targets, 2), (sources, 2):
+            blocks = builder.udiv(builder.add(count, _LONG(step - 1)), _LONG(step))
+            turns = builder.add(turns, blocks)
+        return turns
 
     return returns(types.int64, (tile, types.int64, types.int64), emit)
 
@@ -159,15 +159,10 @@ def _called(name: str, kinds: tuple[Any, ...], emit: Callable[..., None]) -> Any
     return returns(types.void, kinds, call)
 
 
-def _strip_count(height: int, vectors: int) -> int:
-    """The registers hold a strip of each of the tile's rows, one of another row, and a weight."""
-    return -(-vectors // ((REGISTERS - 1) // (height + 1)))
-
-
 class _Emitter:
     """The pieces that the products are made of. A column is `LANES` numbers wide."""
 
-    def __init__(self, builder: Any, tile: Any, height: int, vectors: int, queue: Any) -> None:
+    def __init__(self, builder: Any, tile: Any, height: int, vectors: int, queue: Any = None) -> None:
         self._builder, self._tile, self._queue = builder, tile, queue
         self._height, self._vectors = height, vectors
 
@@ -187,7 +182,8 @@ class _Emitter:
 
     def strips(self) -> Iterator[list[Any]]:
         """The body of a loop over strips, for each of their one or two widths, with its columns."""
-        count = _strip_count(self._height, self._vectors)
+        # The registers hold a strip of each of the tile's rows, one of another row, and a weight.
+        count = -(-self._vectors // ((REGISTERS - 1) // (self._height + 1)))
         width, wider = divmod(self._vectors, count)
         middle = wider * (width + 1)
         for start, stop, step in (0, middle, width + 1), (middle, self._vectors, width):
@@ -195,24 +191,35 @@ class _Emitter:
                 with self.loop(start, stop, step) as first:
                     yield [self._builder.add(first, _LONG(k)) for k in range(step)]
 
-    @contextmanager
-    def prefetching(self) -> Iterator[None]:
-        builder = self._builder
-        place, pace = (builder.gep(self._queue, [_LONG(at)]) for at in (PLACE, PACE))
-        self._place = cgutils.alloca_once_value(builder, builder.load(place))
-        self._pace = builder.load(pace)
-        yield
-        builder.store(builder.load(self._place), place)
+    def columns(self) -> Iterator[Any]:
+        """The body of a loop over all columns, which prefetches the queue's next row in step."""
+        coming = self.next_in_queue()
+        middle = self._vectors - self._vectors % _COLUMNS_PER_LINE
+        for start, stop in (0, middle), (middle, self._vectors):
+            if step := min(stop - start, _COLUMNS_PER_LINE):
+                with self.loop(start, stop, step) as first:
+                    line = [self._builder.add(first, _LONG(k)) for k in range(step)]
+                    self.prefetch(coming, line)
+                    yield from line
 
-    def prefetch(self) -> None:
-        """The queue's place is a row and a fraction of it, which picks the cache line."""
-        builder, place = self._builder, self._builder.load(self._place)
-        builder.store(builder.add(place, self._pace), self._place)
-        start = self.row(self._queue, builder.lshr(place, _LONG(32)), FIRST_ADDRESS)
-        fraction = builder.and_(place, _LONG(ROW - 1))
-        floats = builder.lshr(builder.mul(fraction, _LONG(self._vectors * LANES)), _LONG(32))
-        # Wider vectors take fewer turns, so each turn fetches more.
-        emit_prefetch(builder, start, floats, 8 * LANES, writes=True)
+    def next_in_queue(self) -> Any:
+        """The pace is a fraction, so a row may come twice or be passed over."""
+        builder = self._builder
+        at_place, at_pace = (builder.gep(self._queue, [_LONG(at)]) for at in (PLACE, PACE))
+        place = builder.load(at_place)
+        builder.store(builder.add(place, builder.load(at_pace)), at_place)
+        return self.row(self._queue, builder.udiv(place, _LONG(ROW)), FIRST_ADDRESS)
+
+    def prefetch(self, row: Any, columns: list[Any]) -> None:
+        first = self._builder.mul(columns[0], _LONG(LANES))
+        emit_prefetch(self._builder, row, first, 4 * LANES * len(columns), writes=True)
+
+    def append_idle_row(self, rows: Any, weights: Any, count: Any) -> None:
+        """The first row once more, with weights of zero."""
+        builder = self._builder
+        builder.store(builder.load(rows), builder.gep(rows, [count]))
+        for b in range(self._height):
+            builder.store(ir.FloatType()(0), builder.gep(weights, [self.in_tile(count, b)]))
 
     def row(self, addresses: Any, index: Any, further: int = 0) -> Any:
         builder = self._builder
