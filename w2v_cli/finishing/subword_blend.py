@@ -50,7 +50,8 @@ class Spellings:
             return
         rarity = 1 - self._frequencies.rising(HALF_PULL_AT_COUNT)
         pulls = strength * rarity * (1 - self._frequencies.keyness)
-        _pull_words(vectors, self._starts, self._ids, self._directions(vectors), pulls)
+        directions, moved = self._directions(vectors), np.empty(vectors.shape[1], np.float32)
+        _pull_words(vectors, self._starts, self._ids, directions, pulls, moved)
 
     def likeness(self, vectors: Array) -> float:
         """How much nearer, by cosine, a word lies to those that share a feature than to any word.
@@ -87,7 +88,7 @@ class Spellings:
         return sums
 
 
-@compiled(fastmath=True)
+@compiled(fastmath=True, _nrt=False)
 def _add_words(vectors: Array, starts: Array, ids: Array, sums: Array, says: Array) -> None:
     for word in range(len(vectors)):
         length = np.sqrt(_dot(vectors[word], vectors[word]))
@@ -96,9 +97,11 @@ def _add_words(vectors: Array, starts: Array, ids: Array, sums: Array, says: Arr
                 _add(sums[feature], says[word] / length, vectors[word])
 
 
-@compiled(fastmath=True)
-def _pull_words(vectors: Array, starts: Array, ids: Array, directions: Array, pulls: Array) -> None:
-    moved = np.empty(vectors.shape[1], np.float32)
+@compiled(fastmath=True, _nrt=False)
+def _pull_words(
+    vectors: Array, starts: Array, ids: Array, directions: Array, pulls: Array, moved: Array
+) -> None:
+    """`moved` is room for one vector."""
     for word in range(len(vectors)):
         vector, features = vectors[word], ids[starts[word] : starts[word + 1]]
         moved[:] = 0
@@ -112,7 +115,7 @@ def _pull_words(vectors: Array, starts: Array, ids: Array, directions: Array, pu
         _add(vector, same_length, moved)
 
 
-@compiled(fastmath=True)
+@compiled(fastmath=True, _nrt=False)
 def _dot(left: Array, right: Array) -> float:
     total = np.float32(0)
     for index in range(len(left)):

@@ -103,9 +103,9 @@ class IdWriter:
         return None if self._last_lines is None else np.asarray(self._ends)
 
     def _write(self, ids: Array, new_ids: Array) -> None:
-        ids, self._last = renumber(ids, new_ids, self._last)
-        self._output.write(ids.data)
-        self._written += len(ids)
+        kept, self._last = renumber(ids, new_ids, self._last)
+        self._output.write(ids[:kept].data)
+        self._written += kept
 
     def _document_ends_in(self, ids: Array) -> list[int]:
         if self._last_lines is None:

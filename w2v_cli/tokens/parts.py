@@ -95,7 +95,7 @@ class _PartWriter:
     def add(self, scans: list[Scan]) -> None:
         with self.part.ids_path.open("ab") as stream:
             for scan in scans:
-                added = count_and_add(scan, self.table, self._counts, self._known).tobytes()
+                added = count_and_add(scan, self.table, self._counts, self._known)
                 self._spellings.append(added)
                 self._known += added.count(b"\n")
                 stream.write(scan.ids.data)

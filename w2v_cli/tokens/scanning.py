@@ -2,6 +2,8 @@
 
 A word is known by a 64-bit hash. Among ten million words, the odds that any two share one are
 three in a million.
+
+The loops allocate nothing, and without reference counts they compile sooner.
 """
 
 from typing import NamedTuple
@@ -32,14 +34,25 @@ def scan_block(block: bytes, table: Array) -> Scan:
     """Words that `table` lacks get the id UNKNOWN. It is only read, so threads may share it."""
     text = np.frombuffer(block + b" " * 8, np.uint8)
     eight_bytes_at = np.ndarray(len(block) + 1, "<u8", text, strides=(1,))
-    starts, ends = _find_words(text)
-    return Scan(text, starts, ends, *_look_up(text, eight_bytes_at, starts, ends, table))
-
-
-@compiled(nogil=True)
-def _find_words(text: Array) -> tuple[Array, Array]:
-    """A newline is a word of its own. No branches: word lengths are too random to predict."""
     starts, ends = np.empty(len(text), np.uint32), np.empty(len(text), np.uint32)
+    count = _find_words(text, starts, ends)
+    hashes, ids = np.empty(count, np.uint64), np.empty(count, np.int32)
+    _look_up(text, eight_bytes_at, starts, ends, table, hashes, ids)
+    return Scan(text, starts, ends, hashes, ids)
+
+
+def count_and_add(scan: Scan, table: Array, counts: Array, known: int) -> bytes:
+    """Number the unknown words from `known` on. Returns them, each followed by a newline."""
+    added = np.empty(len(scan.text), np.uint8)
+    return added[: _count_and_add(scan, table, counts, known, added)].tobytes()
+
+
+@compiled(nogil=True, _nrt=False)
+def _find_words(text: Array, starts: Array, ends: Array) -> np.uint64:
+    """Returns their number. A newline is a word of its own.
+
+    There are no branches, since word lengths are too random to predict.
+    """
     started = ended = np.uint64(0)
     after_letter = after_newline = False
     for position in range(len(text)):
@@ -48,15 +61,20 @@ def _find_words(text: Array) -> tuple[Array, Array]:
         started += np.uint64((letter > after_letter) | newline)
         ended += np.uint64((after_letter > letter) | after_newline)
         after_letter, after_newline = letter, newline
-    return starts[:started], ends[:started]
+    return started
 
 
-@compiled(nogil=True)
+@compiled(nogil=True, _nrt=False)
 def _look_up(
-    text: Array, eight_bytes_at: Array, starts: Array, ends: Array, table: Array
-) -> tuple[Array, Array]:
-    hashes, ids = np.empty(len(starts), np.uint64), np.empty(len(starts), np.int32)
-    for word in range(len(starts)):
+    text: Array,
+    eight_bytes_at: Array,
+    starts: Array,
+    ends: Array,
+    table: Array,
+    hashes: Array,
+    ids: Array,
+) -> None:
+    for word in range(len(ids)):
         position, left = np.uint64(starts[word]), np.int64(ends[word]) - np.int64(starts[word])
         state = np.uint64(0)
         while left > 8:
@@ -64,16 +82,14 @@ def _look_up(
             position, left = position + np.uint64(8), left - 8
         hashes[word] = scramble(state ^ (eight_bytes_at[position] << np.uint64(64 - 8 * left)))
     # In a loop of their own, the table's cache misses overlap.
-    for word in range(len(starts)):
+    for word in range(len(ids)):
         found = np.int64(table[_slot(table, hashes[word]), 1]) - 1
         ids[word] = LINE_END if text[starts[word]] == _NEWLINE else found if found >= 0 else UNKNOWN
-    return hashes, ids
 
 
-@compiled(nogil=True)
-def count_and_add(scan: Scan, table: Array, counts: Array, known: int) -> Array:
-    """Number the unknown words from `known` on. Returns them, each followed by a newline."""
-    added, size = np.empty(len(scan.text), np.uint8), 0
+@compiled(nogil=True, _nrt=False)
+def _count_and_add(scan: Scan, table: Array, counts: Array, known: int, added: Array) -> int:
+    size = 0
     for word in range(len(scan.ids)):
         if scan.ids[word] == UNKNOWN:
             slot = _slot(table, scan.hashes[word])
@@ -88,20 +104,23 @@ def count_and_add(scan: Scan, table: Array, counts: Array, known: int) -> Array:
             scan.ids[word] = np.int64(table[slot, 1]) - 1
         if scan.ids[word] != LINE_END:
             counts[scan.ids[word]] += 1
-    return added[:size]
+    return size
 
 
-@compiled(nogil=True)
-def renumber(ids: Array, new_ids: Array, last: int) -> tuple[Array, int]:
-    """In place, without empty lines or words whose new id is UNKNOWN. Carries `last`, the last id
-    that was kept, from one call to the next."""
+@compiled(nogil=True, _nrt=False)
+def renumber(ids: Array, new_ids: Array, last: int) -> tuple[int, int]:
+    """In place, without empty lines or words whose new id is UNKNOWN.
+
+    Returns how many ids are kept, and the last of them, which the next call is given as `last`.
+    """
     kept = 0
-    for old in ids:
+    for index in range(len(ids)):
+        old = ids[index]
         new = LINE_END if old == LINE_END else np.int64(new_ids[old])
         ids[kept] = new
         wanted = (new >= 0) | ((new == LINE_END) & (last != LINE_END))
-        kept, last = kept + int(wanted), int(new) if wanted else last
-    return ids[:kept], last
+        kept, last = kept + wanted, new if wanted else last
+    return kept, last
 
 
 @inlined

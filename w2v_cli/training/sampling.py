@@ -49,7 +49,7 @@ def alias_table(weights: Array) -> Array:
     return np.stack([as_chances(shares), aliases.astype(np.uint32)], axis=1)
 
 
-@compiled()
+@compiled(_nrt=False)
 def _pair_up(shares: Array, aliases: Array) -> None:
     """Fill each entry that has under one share from one that has more (Vose 1991)."""
     rich = 0

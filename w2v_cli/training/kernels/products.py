@@ -162,7 +162,9 @@ def _called(name: str, kinds: tuple[Any, ...], emit: Callable[..., None]) -> Any
 class _Emitter:
     """The pieces that the products are made of. A column is `LANES` numbers wide."""
 
-    def __init__(self, builder: Any, tile: Any, height: int, vectors: int, queue: Any = None) -> None:
+    def __init__(
+        self, builder: Any, tile: Any, height: int, vectors: int, queue: Any = None
+    ) -> None:
         self._builder, self._tile, self._queue = builder, tile, queue
         self._height, self._vectors = height, vectors
 

@@ -88,7 +88,7 @@ class Scratch(NamedTuple):
     threads: int
 
 
-@compiled(nogil=True, error_model="numpy")
+@compiled(nogil=True, _nrt=False, error_model="numpy")
 def train_spans(job: Job, scratch: Scratch, spans: Array, results: Array) -> None:
     """Adds to each row of `results` a span's summed loss and its number of predictions."""
     words, ends, noise = scratch.words, scratch.line_ends, job.noise
