@@ -225,10 +225,10 @@ def _answers(
 
     texts = iter(texts)
     while batch := list(islice(texts, max(1, _NEIGHBOURS_PER_BATCH // max(topn, 10)))):
-        asked = []
+        asked, known = [], model.word_queries(batch if context is None else ())
         for text in batch:
             try:
-                asked.append((text, model.query(text, context=context)))
+                asked.append((text, known.get(text) or model.query(text, context=context)))
             except W2VError as error:
                 if failures is None:
                     raise

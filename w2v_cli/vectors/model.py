@@ -256,6 +256,19 @@ class Model:
         query = Query(total / np.sqrt(total @ total), entries, read_as)
         return query if context is None else in_context(self, query, context)
 
+    def word_queries(self, texts: Iterable[Any]) -> dict[str, Query]:
+        """`query`, at a tenth of the cost, for those of `texts` that are words just as typed."""
+        words = self._lexicon.words
+        found = {text: words.row(text) for text in texts if isinstance(text, str)}
+        rows = {
+            word: row for word, row in found.items() if row is not None and self.matrix.norms[row]
+        }
+        places = np.array(list(rows.values()), np.intp)
+        self.matrix.check_rows(places)
+        entries = map(Entry, rows, self.matrix.rows(places), rows.values())
+        pairs = zip(self.matrix.unit_rows(places), entries, strict=True)
+        return {entry.word: Query(direction, [entry]) for direction, entry in pairs}
+
     def vector(self, word: str, *, context: str | None = None) -> Floats:
         """`model[word]`, or with a sentence as `context` the word as that sentence uses it."""
         entry = self.entry(word)
@@ -288,7 +301,9 @@ class Model:
     ) -> list[list[Neighbour]]:
         """`most_similar` for each query, in one pass over the vectors."""
         check_positive("--topn", topn)
-        asked = [q if isinstance(q, Query) else self.query(q) for q in _several(queries)]
+        known = self.word_queries(queries := list(_several(queries)))
+        ready = [known.get(query, query) if isinstance(query, str) else query for query in queries]
+        asked = [query if isinstance(query, Query) else self.query(query) for query in ready]
         if not asked:
             return []
         own_rows = [self._rows_of(query.entries) for query in asked]
@@ -413,7 +428,8 @@ class Model:
         self, ranking: Ranking, own_rows: list[set[int | None]], topn: int
     ) -> list[list[Neighbour]]:
         rows, scores = ranking
-        words = self._lexicon.words
+        # Decoding every word costs as much as looking up one in twenty.
+        words = self.words if 20 * rows.size > len(self) else self._lexicon.words
         answers = []
         for found, values, own in zip(rows.tolist(), scores.tolist(), own_rows, strict=True):
             pairs = [pair for pair in zip(found, values, strict=True) if pair[0] not in own]

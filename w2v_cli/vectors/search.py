@@ -1,6 +1,7 @@
 """Exact nearest neighbours, and the two ways to score an analogy."""
 
 import threading
+from collections.abc import Iterable
 from functools import partial
 
 import numpy as np
@@ -54,47 +55,63 @@ def nearest(matrix: Matrix, directions: Floats, count: int) -> Ranking:
     with blas.limit(limits=cores // threads), ThreadPoolExecutor(threads) as pool:
         try:
             work = partial(_nearest_by_blocks, matrix, min(count, len(matrix)), stop)
-            rows, scores = zip(*pool.map(work, np.array_split(directions, threads)), strict=True)
+            return _joined(pool.map(work, np.array_split(directions, threads)))
         finally:
             stop.set()  # Or Ctrl-C would wait for the whole search.
-    return np.concatenate(rows), np.concatenate(scores)
 
 
 def _nearest_by_blocks(
     matrix: Matrix, count: int, stop: threading.Event, directions: Floats
 ) -> Ranking:
-    rows = np.empty((len(directions), count), np.intp)
-    scores = np.empty((len(directions), count), np.float32)
     step = max(BLOCK_ROWS, 8 * count)
+    parts = list(spans(len(directions), max(1, _SCORES_AT_ONCE // step)))
+    room = np.empty(parts[0].stop * step, np.float32)
+    leaders = [_Leaders(count) for _ in parts]
     for span in spans(len(matrix), step):
+        with np.errstate(all="ignore"):
+            block = matrix.unit_rows(span)
+            matrix.check_cosines(np.vecdot(block, block))
+        for part, best in zip(parts, leaders, strict=True):
+            asked = directions[part]
+            tile = room[: len(asked) * len(block)].reshape(len(asked), -1)
+            best.consider(np.matmul(asked, block.T, out=tile), span.start)
         if stop.is_set():
             break
-        with np.errstate(all="ignore"):
-            block = matrix.unit_rows(span).T
-            for part in spans(len(directions), max(1, _SCORES_AT_ONCE // step)):
-                tile = directions[part] @ block
-                peaks = tile.max(axis=1)
-                matrix.check_cosines(peaks)
-                if span.start:
-                    _improve((rows[part], scores[part]), tile, peaks, span.start)
-                else:
-                    rows[part], scores[part] = best_of(tile, count)
-    return rows, scores
+    return _joined(best.ranking() for best in leaders)
 
 
-def _improve(best: Ranking, tile: Floats, peaks: Floats, first_row: int) -> None:
-    """Most blocks hold nothing above a query's last place so far, and cost it no sorting."""
-    rows, scores = best
-    count = rows.shape[1]
-    open_ = np.flatnonzero(peaks > scores[:, -1])
-    tile = tile[open_]
-    lines, columns = np.divmod(np.flatnonzero(tile > scores[open_, -1:]), tile.shape[1])
-    rows[open_], scores[open_] = _ranked(
-        np.concatenate([np.arange(len(open_)).repeat(count), lines]),
-        np.concatenate([rows[open_].ravel(), columns + first_row]),
-        np.concatenate([scores[open_].ravel(), tile[lines, columns]]),
-        count,
-    )
+class _Leaders:
+    """The best rows so far for some queries. Few scores beat a query's last place, and those
+    wait to be sorted in until they are as many as the places."""
+
+    def __init__(self, count: int) -> None:
+        self._count = count
+        self._waiting: list[tuple[NDArray[np.intp], NDArray[np.intp], Floats]] = []
+
+    def consider(self, tile: Floats, first_row: int) -> None:
+        if not first_row:
+            self._rows, self._scores = best_of(tile, self._count)
+            return
+        places = np.flatnonzero(tile > self._scores[:, -1:])
+        lines, columns = np.divmod(places, tile.shape[1])
+        self._waiting.append((lines, columns + first_row, tile.take(places)))
+        if sum(len(lines) for lines, _, _ in self._waiting) >= self._rows.size:
+            self.ranking()
+
+    def ranking(self) -> Ranking:
+        lines = np.arange(len(self._rows)).repeat(self._count)
+        candidates = zip(
+            (lines, self._rows.ravel(), self._scores.ravel()), *self._waiting, strict=True
+        )
+        lines, rows, scores = map(np.concatenate, candidates)
+        self._rows, self._scores = _ranked(lines, rows, scores, self._count)
+        self._waiting = []
+        return self._rows, self._scores
+
+
+def _joined(rankings: Iterable[Ranking]) -> Ranking:
+    rows, scores = zip(*rankings, strict=True)
+    return np.concatenate(rows), np.concatenate(scores)
 
 
 def _ranked(lines: NDArray[np.intp], rows: NDArray[np.intp], scores: Floats, count: int) -> Ranking:
