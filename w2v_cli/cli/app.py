@@ -10,11 +10,10 @@ import signal
 import sys
 from typing import Any
 
-import typer
-from typer.core import TyperGroup
+import click
 
 from w2v_cli import __version__
-from w2v_cli.cli.options import with_options
+from w2v_cli.cli.options import command_for
 from w2v_cli.errors import W2VError
 from w2v_cli.report import log
 
@@ -59,55 +58,51 @@ _COMMANDS_BY_JOB = {
 COMMANDS = {name: place for job in _COMMANDS_BY_JOB.values() for name, place in job.items()}
 
 
-class _GroupedByJob(TyperGroup):
-    def format_commands(self, ctx: Any, formatter: Any) -> None:
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            ctx.exit(128 + signal.SIGINT)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return _command(cmd_name) if cmd_name in COMMANDS else None
+
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        if args[0] not in COMMANDS:  # So that click can suggest one.
+            self.commands = {name: click.Command(name) for name in COMMANDS}
+        return super().resolve_command(ctx, args)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, COMMANDS))
-        room = formatter.width - width - 6
         for job, names in _COMMANDS_BY_JOB.items():
             with formatter.section(job):
-                formatter.write_dl(
-                    [
-                        (name.ljust(width), self.commands[name].get_short_help_str(room))
-                        for name in names
-                    ]
-                )
+                summaries = (_command(name).get_short_help_str(100) for name in names)
+                formatter.write_dl([(n.ljust(width), next(summaries)) for n in names])
 
 
-def build_app(arguments: list[str]) -> typer.Typer:
-    app = typer.Typer(
-        cls=_GroupedByJob,
-        no_args_is_help=True,
-        add_completion=False,
-        pretty_exceptions_enable=False,
-        rich_markup_mode=None,
-        context_settings={"help_option_names": ["-h", "--help"]},
-    )
+def _command(name: str) -> click.Command:
+    module, function = COMMANDS[name].split(".")
+    return command_for(name, getattr(importlib.import_module(f"w2v_cli.cli.{module}"), function))
 
-    @app.callback(invoke_without_command=True)
-    def about(version: bool = typer.Option(False, "--version", help="Print the version.")) -> None:
-        """Word vectors from a Wikipedia dump or your own text.
 
-        \b
-        Example:
-          w2v run zhwiki-latest-pages-articles.xml.bz2
-          w2v similar 学院
-        """
-        if version:
-            print(f"w2v {__version__}")
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, message="w2v %(version)s", help="Print the version.")
+def _w2v() -> None:
+    """Word vectors from a Wikipedia dump or your own text.
 
-    asked = [name for name in arguments[:1] if name in COMMANDS]
-    for name in asked or COMMANDS:
-        module, function = COMMANDS[name].split(".")
-        command = getattr(importlib.import_module(f"w2v_cli.cli.{module}"), function)
-        app.command(name)(with_options(command))
-    return app
+    \b
+    Example:
+      w2v run zhwiki-latest-pages-articles.xml.bz2
+      w2v similar 学院
+    """
 
 
 def run(arguments: list[str]) -> None:
     """Always ends in SystemExit."""
     log.handlers = [logging.StreamHandler()]
     try:
-        build_app(arguments)(arguments, prog_name="w2v")
+        _w2v(arguments, prog_name="w2v")
     except (W2VError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(1)

@@ -4,10 +4,9 @@ from dataclasses import asdict, astuple
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-import typer
-
 from w2v_cli.cli.model_options import MemberName, MinCount, ModelPath, open_model
 from w2v_cli.cli.options import AsJson
+from w2v_cli.cli.parameters import Argument, Option
 from w2v_cli.cli.printing import count_text, print_json, print_table, save_table
 from w2v_cli.cli.views import Font
 from w2v_cli.errors import W2VError
@@ -22,20 +21,20 @@ _ENDINGS = ".png, .svg, .pdf or .html for a picture, or .csv, .tsv or .xlsx for 
 
 def axis(
     folder: WorkFolder,
-    poles: Annotated[str, typer.Argument(help='Two poles, as in "好 不错 / 差 失望".')],
+    poles: Annotated[str, Argument(help='Two poles, as in "好 不错 / 差 失望".')],
     words: Annotated[
-        list[str] | None, typer.Argument(help="Default: the words at each end of the axis.")
+        list[str] | None, Argument(help="Default: the words at each end of the axis.")
     ] = None,
     groups: Annotated[
-        str | None, typer.Option(help='Test two groups of words, as in "W X / Y Z" (WEAT).')
+        str | None, Option(help='Test two groups of words, as in "W X / Y Z" (WEAT).')
     ] = None,
     topn: Annotated[
-        int, typer.Option("--topn", "-n", help="With no words: how many to list at each end.")
+        int, Option("--topn", "-n", help="With no words: how many to list at each end.")
     ] = 10,
     min_count: MinCount = None,
     output: Annotated[
         Path | None,
-        typer.Option("-o", "--output", help=f"A file that ends in {_ENDINGS}."),
+        Option("-o", "--output", help=f"A file that ends in {_ENDINGS}."),
     ] = None,
     font: Font = None,
     model_file: ModelPath = None,

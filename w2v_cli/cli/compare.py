@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-import typer
-
 from w2v_cli.cli.model_options import MemberName
 from w2v_cli.cli.options import AsJson
+from w2v_cli.cli.parameters import Argument, Option
 from w2v_cli.cli.printing import count_text, print_json, print_table, save_table
 from w2v_cli.cli.views import Font
 from w2v_cli.errors import W2VError
@@ -30,26 +29,24 @@ def compare(
     folder: WorkFolder,
     paths: Annotated[
         list[Path] | None,
-        typer.Argument(
+        Argument(
             metavar="[MODEL]...",
             help="Two or more, earliest first. Default: the work folder's groups.",
         ),
     ] = None,
-    word: Annotated[str | None, typer.Option(help="Follow one word through the models.")] = None,
+    word: Annotated[str | None, Option(help="Follow one word through the models.")] = None,
     kind: Annotated[
         Literal["meaning", "new", "vanished", "frequency", "all"] | None,
-        typer.Option(help="Which list to give. Default: all, but meaning with --json."),
+        Option(help="Which list to give. Default: all, but meaning with --json."),
     ] = None,
-    topn: Annotated[int, typer.Option("--topn", "-n", help="How many words in a list.")] = 20,
+    topn: Annotated[int, Option("--topn", "-n", help="How many words in a list.")] = 20,
     neighbours: Annotated[
-        int | None, typer.Option(help="How many for each model. Default: 5, or 10 with --word.")
+        int | None, Option(help="How many for each model. Default: 5, or 10 with --word.")
     ] = None,
-    min_count: Annotated[
-        int | None, typer.Option(help="Leave rarer words out. Default: 20.")
-    ] = None,
+    min_count: Annotated[int | None, Option(help="Leave rarer words out. Default: 20.")] = None,
     output: Annotated[
         Path | None,
-        typer.Option(
+        Option(
             "-o",
             "--output",
             help="Save the lists as .csv, .tsv or .xlsx, or draw --word (by default the first "

@@ -3,10 +3,9 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-import typer
-
 from w2v_cli.cli.model_options import MemberName, open_model
 from w2v_cli.cli.options import AsJson
+from w2v_cli.cli.parameters import Argument, Option
 from w2v_cli.cli.printing import print_json, print_table
 from w2v_cli.report import log
 from w2v_cli.workdir import WorkFolder
@@ -23,14 +22,14 @@ def evaluate(
     folder: WorkFolder,
     files: Annotated[
         list[Path] | None,
-        typer.Argument(help="Analogies, word pairs or synonyms. Default: a small built-in set."),
+        Argument(help="Analogies, word pairs or synonyms. Default: a small built-in set."),
     ] = None,
     model_files: Annotated[
         list[Path] | None,
-        typer.Option("-m", "--model-file", help="Repeat it to see several models side by side."),
+        Option("-m", "--model-file", help="Repeat it to see several models side by side."),
     ] = None,
     member: MemberName = None,
-    encoding: Annotated[str | None, typer.Option(help="Of the files. Default: detected.")] = None,
+    encoding: Annotated[str | None, Option(help="Of the files. Default: detected.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Score models on analogies, word pairs and synonyms.

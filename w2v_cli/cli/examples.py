@@ -3,10 +3,11 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
+import click
 
 from w2v_cli.cli.model_options import ModelPath, open_model
 from w2v_cli.cli.options import AsJson
+from w2v_cli.cli.parameters import Argument, Option
 from w2v_cli.cli.printing import TableOutput, print_json
 from w2v_cli.corpus.settings import ReadSettings
 from w2v_cli.report import log, printable
@@ -16,12 +17,12 @@ from w2v_cli.workdir import WorkFolder
 def examples(
     folder: WorkFolder,
     settings: ReadSettings,
-    word: Annotated[str, typer.Argument()],
+    word: Annotated[str, Argument()],
     files: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="[FILE]...", help="Text to search. Default: the model's corpus."),
+        Argument(metavar="[FILE]...", help="Text to search. Default: the model's corpus."),
     ] = None,
-    topn: Annotated[int, typer.Option("--topn", "-n", help="How many sentences to list.")] = 10,
+    topn: Annotated[int, Option("--topn", "-n", help="How many sentences to list.")] = 10,
     output: TableOutput = None,
     model_file: ModelPath = None,
     as_json: AsJson = False,
@@ -46,5 +47,5 @@ def examples(
     elif not output:
         for example in found:
             before, marked, after = map(printable, example.parts)
-            source = typer.style(f"{printable(example.file)}:{example.place}", dim=True)
-            typer.echo(f"{source}  {before}{typer.style(marked, bold=True, underline=True)}{after}")
+            source = click.style(f"{printable(example.file)}:{example.place}", dim=True)
+            click.echo(f"{source}  {before}{click.style(marked, bold=True, underline=True)}{after}")

@@ -3,9 +3,8 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from w2v_cli.cli.options import AsJson, Output
+from w2v_cli.cli.parameters import Argument
 from w2v_cli.cli.printing import print_recipe
 from w2v_cli.parallel import Compute
 from w2v_cli.wiki.settings import ExtractSettings
@@ -13,7 +12,7 @@ from w2v_cli.workdir import WorkFolder
 
 Dumps = Annotated[
     list[Path] | None,
-    typer.Argument(
+    Argument(
         metavar="[DUMP]...",
         help="Dumps, folders of shards, or -. Default: the one dump here or in the work folder.",
     ),

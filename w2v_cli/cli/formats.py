@@ -3,24 +3,23 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from w2v_cli.cli.model_options import MemberName, ModelPath, open_model
 from w2v_cli.cli.options import AsJson, Output
+from w2v_cli.cli.parameters import Argument, Option
 from w2v_cli.cli.printing import print_recipe
 from w2v_cli.errors import W2VError
 from w2v_cli.formats.format_names import SUFFIXES, Format, Precision
 from w2v_cli.workdir import WorkFolder
 
-Limit = Annotated[int | None, typer.Option(help="Keep only the first, most frequent words.")]
+Limit = Annotated[int | None, Option(help="Keep only the first, most frequent words.")]
 
 
 def export(
     folder: WorkFolder,
     output: Output = None,
-    format: Annotated[Format | None, typer.Option(help="Default: by the suffix of -o.")] = None,
+    format: Annotated[Format | None, Option(help="Default: by the suffix of -o.")] = None,
     limit: Limit = None,
-    quantize: Annotated[Precision | None, typer.Option(help="Make a .w2v smaller.")] = None,
+    quantize: Annotated[Precision | None, Option(help="Make a .w2v smaller.")] = None,
     model_file: ModelPath = None,
     member: MemberName = None,
     as_json: AsJson = False,
@@ -41,10 +40,10 @@ def export(
 
 def import_(
     folder: WorkFolder,
-    file: Annotated[Path, typer.Argument(help="word2vec, GloVe, fastText, CSV or TSV.")],
+    file: Annotated[Path, Argument(help="word2vec, GloVe, fastText, CSV or TSV.")],
     output: Output = None,
     limit: Limit = None,
-    encoding: Annotated[str | None, typer.Option(help="Of the words. Default: detected.")] = None,
+    encoding: Annotated[str | None, Option(help="Of the words. Default: detected.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Turn another tool's vectors into a model that every command can use.

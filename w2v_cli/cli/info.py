@@ -3,10 +3,9 @@
 import textwrap
 from typing import TYPE_CHECKING, Annotated, Any
 
-import typer
-
 from w2v_cli.cli.model_options import MemberName, ModelPath, open_model
 from w2v_cli.cli.options import AsJson
+from w2v_cli.cli.parameters import Argument
 from w2v_cli.cli.printing import print_json, print_table
 from w2v_cli.errors import W2VError
 from w2v_cli.report import human_bytes, printable
@@ -22,7 +21,7 @@ _WIDTH = 88
 
 def info(
     folder: WorkFolder,
-    word: Annotated[str | None, typer.Argument(help="Describe this word instead.")] = None,
+    word: Annotated[str | None, Argument(help="Describe this word instead.")] = None,
     model_file: ModelPath = None,
     member: MemberName = None,
     as_json: AsJson = False,

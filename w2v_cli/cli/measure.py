@@ -3,11 +3,10 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from w2v_cli.analysis.settings import ExpandSettings, ScoreSettings
 from w2v_cli.cli.model_options import MemberName, ModelPath, open_model
 from w2v_cli.cli.options import AsJson
+from w2v_cli.cli.parameters import Argument, Option
 from w2v_cli.cli.printing import print_json
 from w2v_cli.corpus.settings import RowSettings
 from w2v_cli.files import STANDARD_STREAM
@@ -15,17 +14,17 @@ from w2v_cli.parallel import Cores
 from w2v_cli.workdir import WorkFolder
 
 Documents = Annotated[
-    list[Path], typer.Argument(help="Tables, text files, folders or archives; - is standard input.")
+    list[Path], Argument(help="Tables, text files, folders or archives; - is standard input.")
 ]
 TableOutput = Annotated[
     Path | None,
-    typer.Option("-o", "--output", help="A .csv, .tsv or .xlsx file. Default: print CSV."),
+    Option("-o", "--output", help="A .csv, .tsv or .xlsx file. Default: print CSV."),
 ]
 
 
 def expand(
     folder: WorkFolder,
-    seeds: Annotated[Path, typer.Argument(help="A table of category,word.")],
+    seeds: Annotated[Path, Argument(help="A table of category,word.")],
     settings: ExpandSettings,
     output: TableOutput = None,
     model_file: ModelPath = None,
@@ -55,10 +54,10 @@ def score(
     reading: RowSettings,
     compute: Cores,
     dictionary: Annotated[
-        Path | None, typer.Option("--dict", help="A table of category,word: one score for each.")
+        Path | None, Option("--dict", help="A table of category,word: one score for each.")
     ] = None,
     axis: Annotated[
-        str | None, typer.Option(help='Two poles, as in "好 不错 / 差 失望", or one phrase.')
+        str | None, Option(help='Two poles, as in "好 不错 / 差 失望", or one phrase.')
     ] = None,
     output: TableOutput = None,
     model_file: ModelPath = None,
@@ -89,9 +88,7 @@ def embed(
     compute: Cores,
     output: Annotated[
         Path | None,
-        typer.Option(
-            "-o", "--output", help="A .npy file, or a table. Default: in the work folder."
-        ),
+        Option("-o", "--output", help="A .npy file, or a table. Default: in the work folder."),
     ] = None,
     model_file: ModelPath = None,
     member: MemberName = None,

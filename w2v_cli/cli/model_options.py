@@ -3,22 +3,21 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
-import typer
-
+from w2v_cli.cli.parameters import Option
 from w2v_cli.workdir import WorkFolder
 
 if TYPE_CHECKING:
     from w2v_cli.vectors.model import Model
 
 ModelPath = Annotated[
-    Path | None, typer.Option("-m", "--model-file", help="The model. Default: the work folder's.")
+    Path | None, Option("-m", "--model-file", help="The model. Default: the work folder's.")
 ]
 MemberName = Annotated[
     Literal["skipgram", "cbow"] | None,
-    typer.Option("--member", help="Use one half of an ensemble."),
+    Option("--member", help="Use one half of an ensemble."),
 ]
 MinCount = Annotated[
-    int | None, typer.Option("--min-count", help="Leave rarer words out of the answers.")
+    int | None, Option("--min-count", help="Leave rarer words out of the answers.")
 ]
 
 

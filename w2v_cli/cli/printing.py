@@ -7,13 +7,12 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
-
+from w2v_cli.cli.parameters import Option
 from w2v_cli.recipe import Recipe
 from w2v_cli.report import printable
 
 TableOutput = Annotated[
-    Path | None, typer.Option("-o", "--output", help="Save the result as .csv, .tsv or .xlsx.")
+    Path | None, Option("-o", "--output", help="Save the result as .csv, .tsv or .xlsx.")
 ]
 
 

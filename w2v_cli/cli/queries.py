@@ -6,10 +6,9 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
-import typer
-
 from w2v_cli.cli.model_options import MemberName, MinCount, ModelPath, open_model
 from w2v_cli.cli.options import AsJson
+from w2v_cli.cli.parameters import Argument, Option
 from w2v_cli.cli.printing import (
     TableOutput,
     count_text,
@@ -26,10 +25,10 @@ from w2v_cli.workdir import WorkFolder
 if TYPE_CHECKING:
     from w2v_cli.vectors.model import Entry, Model, Neighbour
 
-TopN = Annotated[int, typer.Option("--topn", "-n", help="How many words to list.")]
-Word = Annotated[str, typer.Argument()]
+TopN = Annotated[int, Option("--topn", "-n", help="How many words to list.")]
+Word = Annotated[str, Argument()]
 Context = Annotated[
-    str | None, typer.Option("--in", metavar="SENTENCE", help="The word as this sentence uses it.")
+    str | None, Option("--in", metavar="SENTENCE", help="The word as this sentence uses it.")
 ]
 
 _NEIGHBOURS_PER_BATCH = 100_000
@@ -45,13 +44,11 @@ class _Answer(NamedTuple):
 
 def similar(
     folder: WorkFolder,
-    words: Annotated[
-        list[str], typer.Argument(help="Words or expressions; - reads one query a line.")
-    ],
+    words: Annotated[list[str], Argument(help="Words or expressions; - reads one query a line.")],
     topn: TopN = 10,
     min_count: MinCount = None,
     context: Context = None,
-    encoding: Annotated[str | None, typer.Option(help="Of the input. Default: detected.")] = None,
+    encoding: Annotated[str | None, Option(help="Of the input. Default: detected.")] = None,
     output: TableOutput = None,
     model_file: ModelPath = None,
     member: MemberName = None,
@@ -94,7 +91,7 @@ def analogy(
     c: Word,
     topn: TopN = 10,
     min_count: MinCount = None,
-    method: Annotated[Method, typer.Option(help="3CosAdd or 3CosMul.")] = DEFAULT_METHOD,
+    method: Annotated[Method, Option(help="3CosAdd or 3CosMul.")] = DEFAULT_METHOD,
     output: TableOutput = None,
     model_file: ModelPath = None,
     member: MemberName = None,
@@ -146,7 +143,7 @@ def similarity(
 
 def vector(
     folder: WorkFolder,
-    words: Annotated[list[str], typer.Argument()],
+    words: Annotated[list[str], Argument()],
     context: Context = None,
     output: TableOutput = None,
     model_file: ModelPath = None,
@@ -178,7 +175,7 @@ def vector(
 
 def odd_one_out(
     folder: WorkFolder,
-    words: Annotated[list[str], typer.Argument(help="Three or more.")],
+    words: Annotated[list[str], Argument(help="Three or more.")],
     output: TableOutput = None,
     model_file: ModelPath = None,
     member: MemberName = None,

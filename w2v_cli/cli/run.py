@@ -3,9 +3,8 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from w2v_cli.cli.options import AsJson, Output
+from w2v_cli.cli.parameters import Argument, Option
 from w2v_cli.cli.printing import print_recipe
 from w2v_cli.parallel import Compute
 from w2v_cli.text.settings import SegmentSettings
@@ -15,19 +14,19 @@ from w2v_cli.workdir import WorkFolder
 
 Inputs = Annotated[
     list[Path] | None,
-    typer.Argument(
+    Argument(
         metavar="[INPUT]...",
         help="Dumps, text files, tables, JSON, folders and archives, in any mix. "
         "Default: the one dump here or in the work folder.",
     ),
 ]
-Phrases = Annotated[bool, typer.Option("--phrases", help="Join collocations before training.")]
+Phrases = Annotated[bool, Option("--phrases", help="Join collocations before training.")]
 Threshold = Annotated[
-    float | None, typer.Option(help="As for `w2v phrases`, which this option switches on.")
+    float | None, Option(help="As for `w2v phrases`, which this option switches on.")
 ]
 By = Annotated[
     str | None,
-    typer.Option(
+    Option(
         metavar="COLUMN",
         help="Also train a model for each value of this column, or with `folder` for each "
         "subfolder, as groups/VALUE.w2v in the work folder.",

@@ -3,10 +3,9 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from w2v_cli.cli.model_options import open_model
 from w2v_cli.cli.options import AsJson, Output
+from w2v_cli.cli.parameters import Argument, Option
 from w2v_cli.cli.printing import print_json, print_recipe, print_table
 from w2v_cli.errors import W2VError
 from w2v_cli.files import STANDARD_STREAM
@@ -17,12 +16,12 @@ from w2v_cli.workdir import WorkFolder, newest
 _OR_ELSE = "or - for standard input. Default: the last stage's output in the work folder."
 Files = Annotated[
     list[Path] | None,
-    typer.Argument(
+    Argument(
         metavar="[FILE]...", help=f"Text files, tables, JSON, folders or archives, {_OR_ELSE}"
     ),
 ]
 TokenFiles = Annotated[
-    list[Path] | None, typer.Argument(metavar="[FILE]...", help=f"Files of tokens, {_OR_ELSE}")
+    list[Path] | None, Argument(metavar="[FILE]...", help=f"Files of tokens, {_OR_ELSE}")
 ]
 
 
@@ -60,7 +59,7 @@ def segment(
     output: Output = None,
     model_file: Annotated[
         Path | None,
-        typer.Option("-m", "--model-file", help="Cut the text as this model's corpus was cut."),
+        Option("-m", "--model-file", help="Cut the text as this model's corpus was cut."),
     ] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -94,7 +93,7 @@ def phrases(
     files: TokenFiles = None,
     output: Output = None,
     only_list: Annotated[
-        bool, typer.Option("--list", help="Print the phrases, best first, and write no file.")
+        bool, Option("--list", help="Print the phrases, best first, and write no file.")
     ] = False,
     as_json: AsJson = False,
 ) -> None:

@@ -3,9 +3,8 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from w2v_cli.cli.options import AsJson, Output
+from w2v_cli.cli.parameters import Argument
 from w2v_cli.cli.printing import print_recipe
 from w2v_cli.parallel import Compute
 from w2v_cli.report import log
@@ -14,7 +13,7 @@ from w2v_cli.workdir import WorkFolder, newest
 
 Files = Annotated[
     list[Path] | None,
-    typer.Argument(
+    Argument(
         metavar="[FILE]...",
         help="Space-separated tokens, a sentence or paragraph a line, or - for standard input. "
         "Default: the last stage's output in the work folder.",

@@ -6,10 +6,9 @@ from pathlib import Path
 from threading import Thread
 from typing import Annotated
 
-import typer
-
 from w2v_cli.cli.model_options import MemberName, MinCount, ModelPath, open_model
 from w2v_cli.cli.options import AsJson, Output
+from w2v_cli.cli.parameters import Argument, Option
 from w2v_cli.cli.printing import print_json
 from w2v_cli.corpus.settings import ReadSettings
 from w2v_cli.errors import W2VError
@@ -17,32 +16,28 @@ from w2v_cli.report import log
 from w2v_cli.workdir import WorkFolder
 
 Font = Annotated[
-    str | None, typer.Option(help="A font file or family. Default: one that fits the labels.")
+    str | None, Option(help="A font file or family. Default: one that fits the labels.")
 ]
 
 
 def plot(
     folder: WorkFolder,
-    words: Annotated[list[str] | None, typer.Argument(help="Words or expressions.")] = None,
+    words: Annotated[list[str] | None, Argument(help="Words or expressions.")] = None,
     output: Output = None,
     neighbours: Annotated[
         int,
-        typer.Option(
-            "--neighbours", "--neighbors", "-n", help="Add this many of each word's nearest."
-        ),
+        Option("--neighbours", "--neighbors", "-n", help="Add this many of each word's nearest."),
     ] = 0,
     arrows: Annotated[
-        bool, typer.Option("--arrows", help="Take the words in pairs, and join each by an arrow.")
+        bool, Option("--arrows", help="Take the words in pairs, and join each by an arrow.")
     ] = False,
     analogy: Annotated[
-        bool, typer.Option("--analogy", help="Take three words, and draw A - B + C and its answer.")
+        bool, Option("--analogy", help="Take three words, and draw A - B + C and its answer.")
     ] = False,
-    loss: Annotated[bool, typer.Option("--loss", help="Draw the training curve instead.")] = False,
+    loss: Annotated[bool, Option("--loss", help="Draw the training curve instead.")] = False,
     dictionary: Annotated[
         Path | None,
-        typer.Option(
-            "--dict", help="Colour by its categories. With no words, draw all of its own."
-        ),
+        Option("--dict", help="Colour by its categories. With no words, draw all of its own."),
     ] = None,
     min_count: MinCount = None,
     font: Font = None,
@@ -95,14 +90,12 @@ def explore(
     settings: ReadSettings,
     files: Annotated[
         list[Path] | None,
-        typer.Argument(
-            metavar="[FILE]...", help="Text for the sentences. Default: the model's corpus."
-        ),
+        Argument(metavar="[FILE]...", help="Text for the sentences. Default: the model's corpus."),
     ] = None,
     port: Annotated[
-        int | None, typer.Option(help="0 takes any free one. Default: 8642 if it is free.")
+        int | None, Option(help="0 takes any free one. Default: 8642 if it is free.")
     ] = None,
-    open_page: Annotated[bool, typer.Option("--open", help="Open it in the browser.")] = False,
+    open_page: Annotated[bool, Option("--open", help="Open it in the browser.")] = False,
     model_file: ModelPath = None,
     member: MemberName = None,
 ) -> None:

@@ -3,10 +3,9 @@
 import sys
 from typing import Annotated
 
-import typer
-
 from w2v_cli.cli.model_options import ModelPath, open_model
 from w2v_cli.cli.options import AsJson
+from w2v_cli.cli.parameters import Option
 from w2v_cli.cli.printing import TableOutput, count_text, print_json, print_table, save_table
 from w2v_cli.report import log, printable
 from w2v_cli.workdir import WorkFolder
@@ -14,10 +13,10 @@ from w2v_cli.workdir import WorkFolder
 
 def vocab(
     folder: WorkFolder,
-    limit: Annotated[int | None, typer.Option(help="List only this many. Default: all.")] = None,
-    min_count: Annotated[int | None, typer.Option(help="Leave out words rarer than this.")] = None,
+    limit: Annotated[int | None, Option(help="List only this many. Default: all.")] = None,
+    min_count: Annotated[int | None, Option(help="Leave out words rarer than this.")] = None,
     new: Annotated[
-        bool, typer.Option("--new", help="List only the words that `segment` learnt.")
+        bool, Option("--new", help="List only the words that `segment` learnt.")
     ] = False,
     output: TableOutput = None,
     model_file: ModelPath = None,

@@ -119,7 +119,7 @@ def renumber(ids: Array, new_ids: Array, last: int) -> tuple[int, int]:
         new = LINE_END if old == LINE_END else np.int64(new_ids[old])
         ids[kept] = new
         wanted = (new >= 0) | ((new == LINE_END) & (last != LINE_END))
-        kept, last = kept + wanted, new if wanted else last
+        kept, last = kept + wanted, new if wanted else last  # type: ignore[assignment]
     return kept, last
 
 
