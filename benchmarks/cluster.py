@@ -13,25 +13,25 @@ from unittest.mock import patch
 
 import w2v_cli as w2v
 from benchmarks.train import LEARNING_RATES, SETTINGS, describe
-from w2v_cli.cluster.team import Team
+from w2v_cli.cluster.actors import ActorPool
 
 
 def measure(tokens: Path, output: Path, tests: list[str], **options: Any) -> None:
-    moved, call = Counter[str](), Team.call
+    moved, call = Counter[str](), ActorPool.call
 
-    def counting(team: Team, shard: int, method: str, *arguments: Any, **named: int) -> Any:
+    def counting(actors: ActorPool, shard: int, method: str, *arguments: Any, **named: int) -> Any:
         """What the first shard sends and fetches. It has been computed once it is to agree."""
-        handles = call(team, shard, method, *arguments, **named)
+        handles = call(actors, shard, method, *arguments, **named)
         if shard == 0 and method == "train":
             waiting[:] = handles[1:]
         if shard == 0 and method == "agree":
             for name, parts in ("sends", waiting), ("fetches", list(arguments)):
-                moved[name] += sum(c.nbytes for part in team._cluster.fetch(parts) for c in part)
+                moved[name] += sum(c.nbytes for part in actors._cluster.fetch(parts) for c in part)
         return handles
 
     waiting: list[Any] = []
     start = time.perf_counter()
-    with patch.object(Team, "call", counting):
+    with patch.object(ActorPool, "call", counting):
         model = w2v.train(tokens, output, **options)
     figures = [f"{time.perf_counter() - start:.1f} s", f"{len(model):,} words"]
     figures += [f"a shard {name} {size / 1e6:,.0f} MB" for name, size in moved.items()]

@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.timing import W2V, seconds_for
+from w2v_cli.base.workdir import WorkFolder
 from w2v_cli.vectors.model import load
-from w2v_cli.workdir import WorkFolder
 
 
 def time_words(folder: Path, words: int) -> None:

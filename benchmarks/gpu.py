@@ -13,8 +13,8 @@ from unittest.mock import patch
 
 from benchmarks.train import describe
 from w2v_cli.analysis.evaluation import evaluate
-from w2v_cli.errors import W2VError
-from w2v_cli.parallel import Compute
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.parallel import Compute
 from w2v_cli.training import fitting, loop, train
 from w2v_cli.training.gpu.requirements import check_gpu
 from w2v_cli.training.settings import TrainSettings

@@ -11,8 +11,8 @@ from itertools import count, islice
 from pathlib import Path
 from xml.sax.saxutils import escape
 
-from w2v_cli.parallel import Compute, ordered_map
-from w2v_cli.reading import open_source
+from w2v_cli.base.parallel import Compute, ordered_map
+from w2v_cli.base.reading import open_source
 from w2v_cli.wiki.discovery import is_dump
 
 PARAGRAPHS_PER_PAGE = 20

@@ -16,13 +16,13 @@ from typing import Any
 import numpy as np
 
 import w2v_cli as w2v
-from w2v_cli.parallel import Compute
-from w2v_cli.tokens.document_index import Documents, IndexWriter
+from w2v_cli.base.parallel import Compute
+from w2v_cli.base.workdir import WorkFolder
+from w2v_cli.tokens.document_index import DocumentRun, IndexWriter
 from w2v_cli.training.groups import GroupTrainer
 from w2v_cli.training.settings import TrainSettings
 from w2v_cli.training.train import Trainer
 from w2v_cli.vectors.matrix import unit
-from w2v_cli.workdir import WorkFolder
 
 LINES = 20
 BANDS = 5, 10, 20, 50, 200, 1000, 10**9
@@ -47,7 +47,7 @@ def trained(
     folder.tokens.write_bytes("".join(text for group in groups for text in group).encode())
     index = IndexWriter()
     for name, group in zip("ab", groups, strict=False):
-        index.add(Documents(None, [text.count("\n") for text in group], [name] * len(group)))
+        index.add(DocumentRun(None, [text.count("\n") for text in group], [name] * len(group)))
     index.write(folder.tokens)
     settings = TrainSettings(replicates=replicates if len(groups) == 1 else 0, **options["train"])
     trainer = Trainer(settings, Compute(workers=options["workers"]), folder)

@@ -20,7 +20,7 @@ import psutil
 from benchmarks.train import SETTINGS
 from w2v_cli.tokens.encoding import encode_files
 from w2v_cli.training.cpu import CpuEngine
-from w2v_cli.training.engine import Lesson
+from w2v_cli.training.engine import TrainingTask
 from w2v_cli.training.network import Network
 from w2v_cli.training.plan import make_plan
 from w2v_cli.training.schedule import spans_of_epoch
@@ -38,9 +38,9 @@ def measure(path: Path, counts: np.ndarray, is_limited: bool, by_block: bool) ->
             mapped.madvise(mmap.MADV_DONTNEED, start, size)
             os.posix_fadvise(file.fileno(), start, size, os.POSIX_FADV_DONTNEED)
 
-        lesson = Lesson("cbow", plan, np.frombuffer(mapped, np.int32), counts)
+        task = TrainingTask("cbow", plan, np.frombuffer(mapped, np.int32), counts)
         network = Network.fresh(len(counts), plan)
-        with closing(CpuEngine(lesson, network, SETTINGS["workers"])) as engine:
+        with closing(CpuEngine(task, network, SETTINGS["workers"])) as engine:
             spans = spans_of_epoch(engine.bounds(), plan, 0, by_block)[: SPANS_PER_ROUND * ROUNDS]
             engine.train(spans[:1])  # Compiles.
             if is_limited:  # At once, since it was written in pieces that are larger than a block.

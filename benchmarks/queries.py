@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.timing import W2V, alternate
+from w2v_cli.base.recipe import Recipe
 from w2v_cli.formats.exporting import export_vectors
-from w2v_cli.recipe import Recipe
 from w2v_cli.vectors.model import Model, load
 from w2v_cli.vectors.model_file import ModelFile, write_model
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import w2v_cli as w2v
 from benchmarks.timing import W2V, Command, alternate, seconds_for
 from w2v_cli.analysis.evaluation import Score
-from w2v_cli.parallel import Compute
+from w2v_cli.base.parallel import Compute
 
 SETTINGS = {
     "loss": "negative",

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import pytest
 from hypothesis import settings
 
+from w2v_cli.base.report import log
 from w2v_cli.cli.app import run
-from w2v_cli.report import log
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from w2v_cli import train
+from w2v_cli.base.files import claim
 from w2v_cli.cli.app import COMMANDS
-from w2v_cli.files import claim
 from w2v_cli.vectors.model import load
 
 SAMPLE = Path(__file__).parents[1] / "examples" / "zhwiki-sample.xml"

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
         tokenize,
         train,
     )
-    from w2v_cli.errors import W2VError
+    from w2v_cli.base.errors import W2VError
     from w2v_cli.formats.exporting import export_vectors
     from w2v_cli.formats.importing import import_vectors
     from w2v_cli.vectors.groups import load_groups
@@ -69,7 +69,7 @@ __all__ = [
 _MODULES = {
     "Model": "vectors.model",
     "UnknownWord": "vectors.lexicon",
-    "W2VError": "errors",
+    "W2VError": "base.errors",
     "axis": "analysis.placing",
     "compare": "analysis.comparison",
     "evaluate": "analysis.evaluation",

@@ -13,22 +13,22 @@ from itertools import chain, dropwhile, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
-from w2v_cli.alphabets import OTHER_SPACES
 from w2v_cli.analysis.settings import ExpandSettings, ScoreSettings
-from w2v_cli.arrays import Array
+from w2v_cli.base.alphabets import OTHER_SPACES
+from w2v_cli.base.arrays import Array
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.files import AnyPath, Paths, as_paths, digest_of
+from w2v_cli.base.parallel import Compute, Cores
+from w2v_cli.base.recipe import Recipe
+from w2v_cli.base.settings import Settings
+from w2v_cli.base.workdir import DEFAULT_FOLDER, WorkFolder
 from w2v_cli.corpus.in_memory import is_gap, items_of, sentence_of
 from w2v_cli.corpus.settings import RowSettings
-from w2v_cli.errors import W2VError
-from w2v_cli.files import AnyPath, Paths, as_paths
 from w2v_cli.finishing.settings import FinishSettings
-from w2v_cli.parallel import Compute, Cores
-from w2v_cli.recipe import Recipe, digest_of
-from w2v_cli.settings import Settings
 from w2v_cli.text.settings import ConvertSettings, PhraseSettings, SegmentSettings
 from w2v_cli.training.settings import TrainSettings
 from w2v_cli.vectors.model import Model, load
 from w2v_cli.wiki.settings import ExtractSettings
-from w2v_cli.workdir import DEFAULT_FOLDER, WorkFolder
 
 if TYPE_CHECKING:
     from w2v_cli.analysis.dictionaries import AnyDictionary

@@ -3,15 +3,16 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.files import check_replaceable, claim
+from w2v_cli.base.parallel import Compute
+from w2v_cli.base.reading import check_inputs
+from w2v_cli.base.recipe import Recipe
+from w2v_cli.base.report import log, printable
+from w2v_cli.base.workdir import WorkFolder
 from w2v_cli.corpus.documents import Corpus
+from w2v_cli.corpus.sources import remember_sources
 from w2v_cli.corpus.walking import files_in, is_no_document
-from w2v_cli.errors import W2VError
-from w2v_cli.files import check_replaceable, claim
-from w2v_cli.parallel import Compute
-from w2v_cli.reading import check_inputs
-from w2v_cli.recipe import Recipe
-from w2v_cli.report import log, printable
-from w2v_cli.sources import remember_sources
 from w2v_cli.text.phrases import join_phrases
 from w2v_cli.text.segment import segment
 from w2v_cli.text.settings import PhraseSettings, SegmentSettings
@@ -21,7 +22,6 @@ from w2v_cli.training.train import Trainer
 from w2v_cli.wiki.discovery import dumps_in, find_dumps, is_dump
 from w2v_cli.wiki.extract import extract
 from w2v_cli.wiki.settings import ExtractSettings
-from w2v_cli.workdir import WorkFolder
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tests.vectors.helpers import lines, saved
-from w2v_cli.recipe import Input, Recipe
+from w2v_cli.base.recipe import Input, Recipe
 from w2v_cli.vectors.model_file import ModelFile
 
 # The count, and then: good or bad, delivery, taste, grammar.

@@ -3,7 +3,7 @@ import pytest
 
 from tests.vectors.helpers import saved, school
 from w2v_cli.analysis.axes import Axis, read_axis
-from w2v_cli.errors import W2VError
+from w2v_cli.base.errors import W2VError
 
 
 @pytest.fixture

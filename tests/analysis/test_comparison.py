@@ -8,7 +8,7 @@ import pytest
 import w2v_cli
 from tests.vectors.helpers import model_of, random_model, refused, saved
 from w2v_cli.analysis.comparison import compare
-from w2v_cli.recipe import Recipe
+from w2v_cli.base.recipe import Recipe
 from w2v_cli.vectors.model_file import Replicates, row_norms
 
 SIZE, DIM = 2000, 20

@@ -5,9 +5,9 @@ import pandas
 import pytest
 
 from w2v_cli.analysis.dictionaries import read_dictionary
-from w2v_cli.errors import W2VError
-from w2v_cli.recipe import Recipe
-from w2v_cli.table_writer import write_table
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.recipe import Recipe
+from w2v_cli.base.table_writer import write_table
 
 RIGHT = {"配送": ["送餐", "骑手", "快递"], "口味": ["好吃", "味道"]}
 PAIRS = [(category, word) for category, words in RIGHT.items() for word in words]

@@ -11,7 +11,7 @@ import w2v_cli
 from tests.vectors.helpers import model_of, refused, saved, school
 from w2v_cli.analysis import placing
 from w2v_cli.analysis.placing import permutation_test
-from w2v_cli.recipe import Recipe
+from w2v_cli.base.recipe import Recipe
 
 VECTORS = {
     **{

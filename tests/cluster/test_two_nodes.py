@@ -11,12 +11,12 @@ import pytest
 from tests.training.corpora import topic_purity, write_topics
 from tests.wiki.helpers import dump, page, saved
 from w2v_cli import load
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.parallel import Compute
+from w2v_cli.base.recipe import Recipe
 from w2v_cli.cluster.checking import check_storage, checked_cluster
 from w2v_cli.cluster.machines import Cluster
 from w2v_cli.cluster.mapping import cluster_map
-from w2v_cli.errors import W2VError
-from w2v_cli.parallel import Compute
-from w2v_cli.recipe import Recipe
 from w2v_cli.tokens.document_index import read_index
 from w2v_cli.training.sharded import ShardedEngine
 

@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from w2v_cli.base.errors import W2VError
 from w2v_cli.corpus import records, tables
 from w2v_cli.corpus.documents import Corpus
 from w2v_cli.corpus.settings import ReadSettings
-from w2v_cli.errors import W2VError
 
 pandas = pytest.importorskip("pandas")
 

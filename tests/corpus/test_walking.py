@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from w2v_cli.base.files import recipe_path
 from w2v_cli.corpus import walking
-from w2v_cli.recipe import recipe_path
 
 FILES = {
     "2021/2.txt": "学生读书。".encode("gbk"),

@@ -7,9 +7,9 @@ import pytest
 import w2v_cli
 from tests.training.corpora import topic_purity, write_topics
 from w2v_cli import load
+from w2v_cli.base.recipe import Recipe
 from w2v_cli.finishing.finish import finish
 from w2v_cli.finishing.settings import FinishSettings
-from w2v_cli.recipe import Recipe
 from w2v_cli.vectors.matrix import unit
 from w2v_cli.vectors.model_file import Member, ModelFile
 

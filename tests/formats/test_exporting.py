@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.vectors.helpers import MODEL, model_of, random_model, refused, saved, school
-from w2v_cli.errors import W2VError
+from w2v_cli.base.errors import W2VError
 from w2v_cli.formats import exporting
 from w2v_cli.formats.exporting import export_vectors
 from w2v_cli.formats.importing import import_vectors

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from w2v_cli.recipe import Recipe, write_recipe
+from w2v_cli.base.recipe import Recipe, write_recipe
 from w2v_cli.text.cleaning import unwrapped
 
 PARAGRAPHS = [

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from w2v_cli.recipe import Input, Recipe
+from w2v_cli.base.recipe import Input, Recipe
 from w2v_cli.text.corpus_rules import CorpusRules
 from w2v_cli.text.rules import Rules
 from w2v_cli.text.settings import SegmentSettings

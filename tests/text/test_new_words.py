@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import w2v_cli
+from w2v_cli.base.recipe import Recipe, write_recipe
 from w2v_cli.corpus.documents import Batch
-from w2v_cli.recipe import Recipe, write_recipe
 from w2v_cli.text import learning
 from w2v_cli.text.glue import Glue
 from w2v_cli.text.ngrams import ngrams

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from w2v_cli.parallel import Compute
+from w2v_cli.base.parallel import Compute
 from w2v_cli.text import joining
 from w2v_cli.text.model_phrases import ModelPhrases
 from w2v_cli.text.phrases import join_phrases, list_phrases

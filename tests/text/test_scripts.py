@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from w2v_cli.errors import W2VError
-from w2v_cli.text.doubtful import DOUBTFUL
+from w2v_cli.base.errors import W2VError
+from w2v_cli.text.ambiguous_characters import AMBIGUOUS
 from w2v_cli.text.libraries import opencc_converter
 from w2v_cli.text.scripts import convert_text
 
@@ -52,7 +52,7 @@ def test_simplified_text_is_safe(text):
     assert convert_text(text) == text
 
 
-@given(st.text(DOUBTFUL + "蕭萧宮宫清打土迴回反倫伦看顯显作壞薴梨華𠮷 ，\na", max_size=24))
+@given(st.text(AMBIGUOUS + "蕭萧宮宫清打土迴回反倫伦看顯显作壞薴梨華𠮷 ，\na", max_size=24))
 def test_converting_twice_changes_nothing(text):
     once = convert_text(text)
     assert convert_text(once) == once
@@ -61,7 +61,7 @@ def test_converting_twice_changes_nothing(text):
 
 def test_every_other_character_converts_as_in_opencc():
     codes = [*range(0x3400, 0xA000), *range(0x20000, 0x20400)]
-    text = "\n".join(chr(code) for code in codes if chr(code) not in DOUBTFUL + "薴")
+    text = "\n".join(chr(code) for code in codes if chr(code) not in AMBIGUOUS + "薴")
     assert convert_text(text) == opencc_converter("t2s")(text)
 
 

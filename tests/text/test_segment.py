@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 
+from w2v_cli.base.parallel import Compute
+from w2v_cli.base.recipe import Recipe, write_recipe
 from w2v_cli.corpus.documents import Batch
-from w2v_cli.parallel import Compute
-from w2v_cli.recipe import Recipe, write_recipe
-from w2v_cli.text.segment import Block, SegmentStage, segment
+from w2v_cli.text.segment import NumberedBlock, SegmentStage, segment
 from w2v_cli.text.settings import SegmentSettings
 from w2v_cli.text.tokeniser import Tokeniser
 
@@ -89,7 +89,7 @@ def test_the_stage_travels_without_its_files():
     settings = SegmentSettings(user_dict=(Path("words.txt"),))
     stage = SegmentStage(Tokeniser.of(settings).rules, settings, "")
     Path("words.txt").unlink()
-    block = Block([Batch("", [1], ["詞向量模型"], False)], 0)
+    block = NumberedBlock([Batch("", [1], ["詞向量模型"], False)], 0)
     assert stage.transform(block).text == "词向量模型\n".encode()
     assert pickle.loads(pickle.dumps(stage)).transform(block).text == "词向量模型\n".encode()
 

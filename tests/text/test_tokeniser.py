@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from w2v_cli.alphabets import HANGUL
+from w2v_cli.base.alphabets import HANGUL
 from w2v_cli.text.characters import normalise, word_pattern
 from w2v_cli.text.rules import Rules
 from w2v_cli.text.settings import SegmentSettings

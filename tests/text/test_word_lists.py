@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from w2v_cli.errors import W2VError
+from w2v_cli.base.errors import W2VError
 from w2v_cli.text.settings import SegmentSettings
 from w2v_cli.text.tokeniser import Tokeniser
 from w2v_cli.text.word_lists import read_word_list

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
+from w2v_cli.base.parallel import Compute
 from w2v_cli.corpus import documents
-from w2v_cli.parallel import Compute
 from w2v_cli.text.segment import segment
 from w2v_cli.text.settings import SegmentSettings
 from w2v_cli.tokens.document_index import document_lines, read_index

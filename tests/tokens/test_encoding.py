@@ -7,10 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from w2v_cli.arrays import word_hashes
-from w2v_cli.errors import W2VError
+from w2v_cli.base.arrays import word_hashes
+from w2v_cli.base.errors import W2VError
 from w2v_cli.tokens import parts, vocabulary
-from w2v_cli.tokens.encoding import LINE_END, encode_files, encode_parts
+from w2v_cli.tokens.encoding import encode_files, encode_parts
+from w2v_cli.tokens.scanning import LINE_END
 
 
 def encode(text, min_count=1):

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from w2v_cli.tokens import encoding
-from w2v_cli.tokens.encoding import LINE_END, encode_parts, read_parts
+from w2v_cli.tokens.encoding import encode_parts, read_parts
 from w2v_cli.tokens.resampling import (
     dispersions,
     documents_of,
@@ -16,6 +16,7 @@ from w2v_cli.tokens.resampling import (
     shuffled_groups,
     sizes_of,
 )
+from w2v_cli.tokens.scanning import LINE_END
 
 
 def encoded(documents, min_count=1):

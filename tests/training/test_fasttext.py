@@ -15,7 +15,7 @@ from tests.vectors.helpers import refused
 from w2v_cli.tokens.scanning import LINE_END
 from w2v_cli.tokens.vocabulary import Vocabulary
 from w2v_cli.training.cpu import CpuEngine, make_job, make_scratch
-from w2v_cli.training.engine import Lesson
+from w2v_cli.training.engine import TrainingTask
 from w2v_cli.training.fasttext import MOST_REPEATS, fresh_subword_network, ngram_lengths
 
 WORDS = [
@@ -65,7 +65,7 @@ def test_a_step_agrees_with_the_oracle(loss, buckets):
     network = run.network = fresh_subword_network(vocabulary, run.plan)
     network.inputs[:] *= 100
     network.outputs[:, :100] = run.before[1]
-    run.job = make_job(Lesson("fasttext", run.plan, run.ids, COUNTS), network)
+    run.job = make_job(TrainingTask("fasttext", run.plan, run.ids, COUNTS), network)
     run.scratch, before = make_scratch(run.job, 100), run.matrices()
     row_of = dict(zip(network.ngrams.stored.tolist(), network.bucket_rows, strict=True))
     sources = [

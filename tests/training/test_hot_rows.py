@@ -6,7 +6,7 @@ import pytest
 from tests.training.test_kernels import COMPILED, Run
 from w2v_cli.tokens.scanning import LINE_END
 from w2v_cli.training.cpu import hot_rows, make_scratch
-from w2v_cli.training.engine import Lesson
+from w2v_cli.training.engine import TrainingTask
 from w2v_cli.training.kernels.spans import train_spans
 from w2v_cli.training.schedule import span_bounds, spans_of_epoch
 
@@ -29,7 +29,7 @@ def hot_words(threads, tokens):
     counts = 10**7 // np.arange(1, 50_001)
     run = Run("skipgram", "negative", LINE, epochs=5, sample=1e-3)
     ids = np.broadcast_to(np.int32(0), tokens)
-    return hot_rows(Lesson("skipgram", run.plan, ids, counts), run.job, threads)[0]
+    return hot_rows(TrainingTask("skipgram", run.plan, ids, counts), run.job, threads)[0]
 
 
 def test_rows_are_hot_as_far_as_the_text_gives_each_thread_enough_steps():

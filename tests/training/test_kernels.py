@@ -6,10 +6,10 @@ import pytest
 from tests.training import oracle
 from w2v_cli.tokens.scanning import LINE_END
 from w2v_cli.training.cpu import make_job, make_scratch
-from w2v_cli.training.engine import NOISE_EXPONENT, Lesson
+from w2v_cli.training.engine import NOISE_EXPONENT, TrainingTask
 from w2v_cli.training.huffman import huffman_paths
-from w2v_cli.training.kernels.drawing import GROUP
 from w2v_cli.training.kernels.memory import padded_rows
+from w2v_cli.training.kernels.random import GROUP
 from w2v_cli.training.kernels.spans import train_spans
 from w2v_cli.training.network import Network
 from w2v_cli.training.plan import make_plan
@@ -30,7 +30,7 @@ class Run:
         for matrix in (self.network.inputs, self.network.outputs):
             matrix[:, :dim] = generator.normal(0, scale, (len(counts), dim))
         self.before = self.matrices()
-        self.job = make_job(Lesson(member, self.plan, self.ids, counts), self.network)
+        self.job = make_job(TrainingTask(member, self.plan, self.ids, counts), self.network)
         self.scratch = make_scratch(self.job, dim)
 
     def matrices(self):

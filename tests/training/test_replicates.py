@@ -7,7 +7,7 @@ import pytest
 import w2v_cli
 from tests.training.corpora import topic_purity, write_topics
 from tests.vectors.helpers import model_of, random_model, refused, saved
-from w2v_cli.recipe import Recipe
+from w2v_cli.base.recipe import Recipe
 from w2v_cli.training import replicates
 from w2v_cli.training.methods import METHODS
 from w2v_cli.vectors.alignment import model_rotation

@@ -25,7 +25,7 @@ from w2v_cli.training.cpu import CpuEngine
 
 train = CpuEngine.train
 def slow(self, spans):
-    time.sleep(0.2 * self.lesson.cbow)
+    time.sleep(0.2 * self.task.cbow)
     return train(self, spans)
 
 CpuEngine.train, CpuEngine.spans_per_round = slow, 1

@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from tests.training.corpora import topic_purity, write_topics
-from w2v_cli.training import loop, room
+from w2v_cli.training import capacity, loop
 from w2v_cli.training.schedule import sample_spans
 from w2v_cli.vectors.model import load
 
@@ -139,20 +139,20 @@ def test_matrices_that_cannot_fit_are_refused_before_training(w2v, monkeypatch):
 
 
 def test_the_memory_check_heeds_a_containers_limit(w2v, monkeypatch, tmp_path):
-    monkeypatch.setattr(room, "CGROUPS", tmp_path)
-    monkeypatch.setattr(room, "OWN_CGROUPS", tmp_path / "own")
+    monkeypatch.setattr(capacity, "CGROUPS", tmp_path)
+    monkeypatch.setattr(capacity, "OWN_CGROUPS", tmp_path / "own")
     for own, folder, limit, used in [
         ("0::/job/step", "job", "memory.max", "anon"),
         ("0::/", "", "memory.max", "anon"),
         ("5:cpu:/x\n4:memory:/docker/abc", "memory", "memory.limit_in_bytes", "total_rss"),
     ]:
-        room.OWN_CGROUPS.write_text(own)
+        capacity.OWN_CGROUPS.write_text(own)
         Path(folder).mkdir(exist_ok=True)
         Path(folder, "memory.stat").write_text(f"file 9000000\n{used} 300000000\n")
         Path(folder, limit).write_text("350000000\n")
         assert "50.0 MB is free" in w2v("train", write_topics()).err
         Path(folder, limit).write_text("max\n")
-        assert room.available_memory() > 50_000_000
+        assert capacity.available_memory() > 50_000_000
 
 
 def test_a_model_that_cannot_fit_on_the_disk_is_refused_before_training(w2v, monkeypatch):

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import numpy as np
 
-from w2v_cli.arrays import word_hashes
-from w2v_cli.recipe import Input, Recipe
+from w2v_cli.base.arrays import word_hashes
+from w2v_cli.base.recipe import Input, Recipe
 from w2v_cli.vectors.model import load
 from w2v_cli.vectors.model_file import Features, Member, ModelFile, RareWords, write_model
 

@@ -8,9 +8,9 @@ import pytest
 
 from tests.vectors.helpers import lines, refused, saved, school
 from w2v_cli.analysis.evaluation import evaluate
-from w2v_cli.errors import W2VError
-from w2v_cli.recipe import Input, Recipe
-from w2v_cli.subwords import features_of
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.recipe import Input, Recipe
+from w2v_cli.base.subwords import features_of
 from w2v_cli.vectors.lexicon import UnknownWord
 from w2v_cli.vectors.model_file import Features, ModelFile
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from tests.vectors.helpers import MEANINGS, MODEL, in_gensim, model_of, random_model, saved, school
-from w2v_cli.errors import W2VError
-from w2v_cli.recipe import Recipe
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.recipe import Recipe
 from w2v_cli.vectors import search
 from w2v_cli.vectors.expressions import signed_words
 from w2v_cli.vectors.model import load

@@ -9,8 +9,9 @@ import pytest
 from safetensors.numpy import load_file, save_file
 
 from tests.vectors.helpers import MEANINGS, MODEL, PARTS, model_of, refused, saved, school
-from w2v_cli.errors import W2VError
-from w2v_cli.vectors import array_file, model_file
+from w2v_cli.base import array_file
+from w2v_cli.base.errors import W2VError
+from w2v_cli.vectors import model_file
 from w2v_cli.vectors.model import load
 from w2v_cli.vectors.model_file import read_model, write_model
 

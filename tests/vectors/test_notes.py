@@ -7,8 +7,9 @@ from pathlib import Path
 import pytest
 
 from tests.training.corpora import write_topics
-from w2v_cli.arrays import word_hashes
-from w2v_cli.recipe import Input, Recipe, digest_of
+from w2v_cli.base.arrays import word_hashes
+from w2v_cli.base.files import digest_of
+from w2v_cli.base.recipe import Input, Recipe
 from w2v_cli.vectors.model import load
 from w2v_cli.vectors.model_file import read_model
 

@@ -2,7 +2,7 @@ from itertools import combinations
 
 import numpy as np
 
-from w2v_cli.recipe import Recipe
+from w2v_cli.base.recipe import Recipe
 from w2v_cli.vectors.model_file import ModelFile, write_model
 
 MATHS = ["数学", "数学家", "函数", "定理", "实数", "复数", "学院"]

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from tests.views.helpers import save_model
-from w2v_cli.subwords import features_of
+from w2v_cli.base.subwords import features_of
 from w2v_cli.vectors.model import load
 from w2v_cli.vectors.model_file import Features
 from w2v_cli.views import server

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import pytest
 
 from tests.views.helpers import ENGLISH, KOREAN, MATHS, ODD_WORDS, overlaps, save_model
-from w2v_cli.recipe import Recipe
+from w2v_cli.base.recipe import Recipe
 
 # matplotlib warns of each glyph that it draws as a box.
 pytestmark = pytest.mark.filterwarnings("error:Glyph")

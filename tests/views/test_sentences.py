@@ -4,7 +4,7 @@ import pytest
 
 from tests.views.helpers import ODD_SENTENCE
 from w2v_cli.analysis import examples
-from w2v_cli.sources import Sources
+from w2v_cli.corpus.sources import Sources
 from w2v_cli.views.explorer import create_app
 from w2v_cli.views.sentences import Keys, SentenceSource
 
@@ -60,7 +60,7 @@ def test_a_second_search_does_not_wait_for_the_first(client, keys, monkeypatch):
         codes.append(ask(client, keys.key).status_code)
         return [], Sources()
 
-    monkeypatch.setattr(examples, "find_evidence", search)
+    monkeypatch.setattr(examples, "find_examples", search)
     assert ask(client, keys.key).status_code == 200 and codes == [503]
 
 

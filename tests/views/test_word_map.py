@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.views.helpers import MATHS, MUSIC
-from w2v_cli.errors import W2VError
+from w2v_cli.base.errors import W2VError
 from w2v_cli.views.word_map import map_analogy, map_words, project
 
 

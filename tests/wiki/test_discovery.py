@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from tests.wiki.helpers import dump, page, saved
-from w2v_cli.errors import W2VError
+from w2v_cli.base.errors import W2VError
 from w2v_cli.wiki.discovery import dumps_in, find_dumps, is_dump, with_folders_opened
 
 XML = dump(page("正文"))
@@ -37,15 +37,15 @@ def test_is_dump(name, data, expected):
         "part {0}.xml",
     ],
 )
-def test_shards_are_one_dump_in_natural_order(pattern):
-    shards = [saved(pattern.format(number), XML) for number in (1, 2, 10)]
+def test_parts_are_one_dump_in_natural_order(pattern):
+    parts = [saved(pattern.format(number), XML) for number in (1, 2, 10)]
     saved("zhwiki-20250101-pages-articles-multistream-index.txt.bz2", bz2.compress(b"1:2:a\n"))
-    assert find_dumps(HERE) == dumps_in(Path()) == shards
+    assert find_dumps(HERE) == dumps_in(Path()) == parts
 
 
-def test_a_damaged_shard_is_not_passed_over():
-    shards = [saved("part1.xml", XML), saved("part2.xml", bytes(100))]
-    assert find_dumps(HERE) == shards
+def test_a_damaged_part_is_not_passed_over():
+    parts = [saved("part1.xml", XML), saved("part2.xml", bytes(100))]
+    assert find_dumps(HERE) == parts
 
 
 def test_no_dump(w2v):
@@ -72,17 +72,17 @@ def test_several_dumps_are_listed_with_what_to_type(names, search):
     assert all(name in str(error.value) for name in names)
 
 
-def test_a_named_folder_may_hold_shards_of_any_name():
-    shards = [saved("shards/a.xml", XML), saved("shards/b.xml.bz2", bz2.compress(XML))]
-    assert with_folders_opened([Path("shards")]) == shards
+def test_a_named_folder_may_hold_parts_of_any_name():
+    parts = [saved("parts/a.xml", XML), saved("parts/b.xml.bz2", bz2.compress(XML))]
+    assert with_folders_opened([Path("parts")]) == parts
 
 
-def listed(name, shards):
-    Path(name).write_text("".join(f"{'0' * 64}  {shard}\n" for shard in shards))
+def listed(name, parts):
+    Path(name).write_text("".join(f"{'0' * 64}  {part}\n" for part in parts))
 
 
 @pytest.mark.parametrize("arguments", [[], ["."], ["a-p1p9.xml", "a-p20p29.xml"]])
-def test_a_missing_shard_is_named(w2v, arguments):
+def test_a_missing_part_is_named(w2v, arguments):
     listed("SHA256SUMS", ["a-p1p9.xml.bz2", "./a-p10p19.xml.bz2", "a-p20p29.xml.bz2", "b.sql.gz"])
     for name in ("a-p1p9.xml", "a-p20p29.xml"):
         saved(name, XML)
@@ -93,13 +93,13 @@ def test_a_missing_shard_is_named(w2v, arguments):
     assert w2v("extract", *arguments).code == 0
 
 
-def test_the_latest_shards_are_listed_under_their_date():
-    shard = "zhwiki-{}-pages-articles{}.xml-p1p9.bz2"
+def test_the_latest_parts_are_listed_under_their_date():
+    part = "zhwiki-{}-pages-articles{}.xml-p1p9.bz2"
     whole = "zhwiki-{}-pages-articles.xml.bz2"
-    names = [whole.format(20250101), *(shard.format(20250101, number) for number in (1, 2))]
+    names = [whole.format(20250101), *(part.format(20250101, number) for number in (1, 2))]
     listed("zhwiki-latest-md5sums.txt", names)
-    first = saved(shard.format("latest", 1), XML)
-    with pytest.raises(W2VError, match=shard.format("latest", 2)):
+    first = saved(part.format("latest", 1), XML)
+    with pytest.raises(W2VError, match=part.format("latest", 2)):
         find_dumps(HERE)
     dump_in_one_file = first.rename(whole.format("latest"))
     assert find_dumps(HERE) == [dump_in_one_file]
@@ -108,4 +108,4 @@ def test_the_latest_shards_are_listed_under_their_date():
 def test_a_gap_in_the_numbers_is_reported_without_a_list(w2v):
     for number in (1, 3):
         saved(f"kowiki-latest-pages-articles{number}.xml-p1p9.bz2", XML)
-    assert w2v("extract").err.count("no shard 2") == 1
+    assert w2v("extract").err.count("no part 2") == 1

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from tests.wiki.helpers import SAMPLE, dump, page, revision, saved
-from w2v_cli.parallel import Compute
-from w2v_cli.recipe import read_recipe
+from w2v_cli.base.parallel import Compute
+from w2v_cli.base.recipe import read_recipe
 from w2v_cli.wiki import dump as dump_module
 from w2v_cli.wiki import pages as pages_module
 from w2v_cli.wiki.extract import extract
@@ -45,7 +45,7 @@ FORMS = {
     "xz": lzma.compress(XML),
     "bz2": bz2.compress(XML),
     "streams cut anywhere": b"".join(bz2.compress(XML[n : n + 97]) for n in range(0, len(XML), 97)),
-    "joined shards": dump(*PAGES[:5]) + dump(*PAGES[5:]),
+    "joined parts": dump(*PAGES[:5]) + dump(*PAGES[5:]),
     "declaration": b'<?xml version="1.0" encoding="UTF-8"?>\n<!-- saved -->\n' + XML,
     "BOM and CRLF": b"\xef\xbb\xbf" + XML.replace(b"\n", b"\r\n").rstrip(),
     "UTF-16": XML.decode().encode("utf-16"),
@@ -60,10 +60,10 @@ def test_every_form_gives_the_same_text(w2v, form):
 
 
 @pytest.mark.parametrize("arguments", [[], ["w2v-data"], None])
-def test_shards(w2v, arguments):
+def test_parts(w2v, arguments):
     names = [f"w2v-data/zhwiki-2025-01-01-p{n * 4 + 1}p{n * 4 + 4}.xml.bz2" for n in range(12)]
-    for name, shard in zip(names, PAGES, strict=True):
-        saved(name, bz2.compress(dump(shard)))
+    for name, part in zip(names, PAGES, strict=True):
+        saved(name, bz2.compress(dump(part)))
     saved("w2v-data/SHA256SUMS", b"abc  zhwiki.xml.bz2\n")
     assert w2v("extract", *(names if arguments is None else arguments)).code == 0
     assert output() == TEXT
@@ -160,7 +160,7 @@ FAULTS = {
     "corrupt bz2": (BZ2[:100] + bytes(20) + BZ2[120:], "corrupt"),
     "cut gzip": (gzip.compress(XML)[:-20], "cut short"),
     "cut XML": (XML[:-40], "cut short"),
-    "cut shard, then a whole one": (XML[:-40] + XML, "corrupt"),
+    "cut part, then a whole one": (XML[:-40] + XML, "corrupt"),
     "cut UTF-16": (FORMS["UTF-16"][:-41], "cut short"),
     "not UTF-8": (XML.decode().encode("gbk"), "UTF-8"),
     "cut JSON line": (JSON[:-5], "cut short"),

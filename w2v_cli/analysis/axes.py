@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from w2v_cli.errors import W2VError
-from w2v_cli.report import listed, log, printable
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.report import listed, log, printable
 from w2v_cli.vectors.matrix import Floats, unit
 from w2v_cli.vectors.model import Model
 

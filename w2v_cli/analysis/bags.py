@@ -13,10 +13,10 @@ import numpy as np
 
 from w2v_cli.analysis.dictionaries import Dictionary
 from w2v_cli.analysis.matching import Matcher, Matches
-from w2v_cli.arrays import Array
+from w2v_cli.base.arrays import Array
+from w2v_cli.base.parallel import ordered_map
 from w2v_cli.corpus.columns import Row
-from w2v_cli.corpus.rows import Rows
-from w2v_cli.parallel import ordered_map
+from w2v_cli.corpus.rows import RowBlock
 from w2v_cli.text.corpus_rules import ModelTokeniser
 from w2v_cli.vectors.model_file import ModelFile
 
@@ -76,7 +76,7 @@ class Bagger:
         cutter = self._tokeniser.without_phrases
         self.matcher = Matcher(dictionary, cutter, file.words) if dictionary else None
 
-    def each(self, blocks: Iterable[Rows], cores: int) -> Iterator[tuple[list[Row], Bags]]:
+    def each(self, blocks: Iterable[RowBlock], cores: int) -> Iterator[tuple[list[Row], Bags]]:
         """Each block's cells and bags. Only the texts go to the workers."""
         waiting: deque[list[Row]] = deque()
 

@@ -10,11 +10,11 @@ import numpy as np
 
 from w2v_cli.analysis.frequency_change import Usage, frequency_scores, usage_of
 from w2v_cli.analysis.meaning_change import meaning_tests
-from w2v_cli.arrays import Array
-from w2v_cli.errors import W2VError
-from w2v_cli.report import log, printable
-from w2v_cli.settings import check_positive
-from w2v_cli.significance import q_values, t_tail
+from w2v_cli.base.arrays import Array
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.report import log, printable
+from w2v_cli.base.settings import check_positive
+from w2v_cli.base.significance import q_values, t_tail
 from w2v_cli.vectors.intervals import recurrences_of
 from w2v_cli.vectors.model import Model, Neighbour
 
@@ -33,7 +33,7 @@ _FREQUENCY_FREEDOM = 100
 
 
 @dataclass(frozen=True)
-class Side:
+class WordInModel:
     """A word in one model. A model that lacks it has no neighbours, but may know its count."""
 
     name: str
@@ -60,7 +60,7 @@ class Change:
     """The lowest false discovery rate at which it would count as changed."""
     distance: float | None
     """For meaning: 1 - cosine, after alignment."""
-    sides: tuple[Side, ...]
+    sides: tuple[WordInModel, ...]
     between: tuple[int, int]
     """The places of those two models among `sides`."""
 
@@ -302,7 +302,7 @@ class Comparison:
             changes.append(change)
         return changes
 
-    def _sides(self, place: int, words: Array, topn: int) -> list[Side]:
+    def _sides(self, place: int, words: Array, topn: int) -> list[WordInModel]:
         model, usage, rows = self.models[place], self._usages[place], self._rows[place, words]
         held = words[(rows >= 0) & (model.matrix.norms[rows] > 0)].tolist()
         queries = [self._words[word] for word in held]
@@ -319,7 +319,9 @@ class Comparison:
         for word in words.tolist():
             uses = usage.count(word) if usage else None
             rate = 1e6 * uses / usage.tokens if usage and uses is not None else None
-            sides.append(Side(name, uses, rate, *near.get(word, ([], None)), len(model.replicates)))
+            sides.append(
+                WordInModel(name, uses, rate, *near.get(word, ([], None)), len(model.replicates))
+            )
         return sides
 
 

@@ -8,14 +8,10 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
-from w2v_cli.alphabets import HAN
-from w2v_cli.corpus.columns import cell_text
-from w2v_cli.corpus.kinds import binary_kind, named_kind
-from w2v_cli.corpus.tables import Cells, delimited_grid, delimiter_of, sheet_grids
-from w2v_cli.corpus.walking import Unpacker, seekable
-from w2v_cli.errors import W2VError
-from w2v_cli.files import AnyPath
-from w2v_cli.reading import (
+from w2v_cli.base.alphabets import HAN
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.files import AnyPath
+from w2v_cli.base.reading import (
     BLOCK_BYTES,
     Source,
     decoded_blocks,
@@ -25,8 +21,12 @@ from w2v_cli.reading import (
     open_source,
     report_undecodable,
 )
-from w2v_cli.report import log, printable
-from w2v_cli.table_writer import unguarded
+from w2v_cli.base.report import log, printable
+from w2v_cli.base.table_writer import unguarded
+from w2v_cli.corpus.columns import cell_text
+from w2v_cli.corpus.kinds import binary_kind, named_kind
+from w2v_cli.corpus.tables import Cells, delimited_grid, delimiter_of, sheet_grids
+from w2v_cli.corpus.walking import Unpacker, seekable
 
 Dictionary = dict[str, list[str]]
 AnyDictionary = AnyPath | Mapping[str, Iterable[str]] | Iterable[Any]

@@ -9,15 +9,15 @@ from numpy.typing import NDArray
 
 from w2v_cli.analysis.bags import Bagger
 from w2v_cli.analysis.row_results import recipe_of, report_empty, write_rows
-from w2v_cli.arrays import Array, spans
+from w2v_cli.base.arrays import Array, spans
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.files import whole_file
+from w2v_cli.base.recipe import Recipe, write_recipe
+from w2v_cli.base.report import log
+from w2v_cli.base.table_writer import is_table_name, is_workbook
 from w2v_cli.corpus.columns import Row
 from w2v_cli.corpus.rows import Documents, open_documents
 from w2v_cli.corpus.settings import RowSettings
-from w2v_cli.errors import W2VError
-from w2v_cli.files import whole_file
-from w2v_cli.recipe import Recipe, write_recipe
-from w2v_cli.report import log
-from w2v_cli.table_writer import is_table_name, is_workbook
 from w2v_cli.vectors.matrix import Floats, unit
 from w2v_cli.vectors.model import Model
 

@@ -16,14 +16,14 @@ from w2v_cli.analysis.question_sets import (
     WordPairs,
     read_question_set,
 )
-from w2v_cli.arrays import Array, spans
-from w2v_cli.files import Paths, as_paths
-from w2v_cli.vectors.expressions import Method
+from w2v_cli.base.arrays import Array, spans
+from w2v_cli.base.files import Paths, as_paths
+from w2v_cli.vectors.expressions import AnalogyMethod
 from w2v_cli.vectors.matrix import Floats, Matrix
 from w2v_cli.vectors.model import Model
 from w2v_cli.vectors.search import analogy_scores, nearest
 
-_METHODS: tuple[Method, ...] = get_args(Method)
+_METHODS: tuple[AnalogyMethod, ...] = get_args(AnalogyMethod)
 _BLOCK_ROWS = 1024
 _QUESTIONS_AT_ONCE = 64
 _QUESTIONS_PER_PASS = 20_000

@@ -17,23 +17,23 @@ from itertools import compress, groupby, islice
 from pathlib import Path
 from typing import NamedTuple
 
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.files import AnyPath, Paths, as_paths
+from w2v_cli.base.recipe import Recipe
+from w2v_cli.base.report import log, printable
+from w2v_cli.base.settings import check_positive
+from w2v_cli.base.table_writer import write_table
+from w2v_cli.base.workdir import folders_near
 from w2v_cli.corpus.documents import Batch, Corpus
 from w2v_cli.corpus.settings import ReadSettings
-from w2v_cli.corpus.sifting import Block, blocks_holding, can_sift
-from w2v_cli.errors import W2VError
-from w2v_cli.files import AnyPath, Paths, as_paths
-from w2v_cli.recipe import Recipe
-from w2v_cli.report import log, printable
-from w2v_cli.settings import check_positive
-from w2v_cli.sources import Sources, named_sources, own_sources
-from w2v_cli.table_writer import write_table
+from w2v_cli.corpus.sifting import SiftedBlock, blocks_holding, can_sift
+from w2v_cli.corpus.sources import Sources, named_sources, own_sources
 from w2v_cli.text.cleaning import lines_of
 from w2v_cli.text.corpus_rules import CorpusRules
 from w2v_cli.text.model_phrases import ModelPhrases
 from w2v_cli.text.rules import Rules
 from w2v_cli.text.written_forms import WrittenForms
 from w2v_cli.vectors.model import Model
-from w2v_cli.workdir import folders_near
 
 _GOLDEN_RATIO = 0.6180339887498949
 # A full stop ends a sentence before a capital or Korean, but not in "Dr. Li" or "J. S. Bach".
@@ -66,7 +66,7 @@ class Example(NamedTuple):
         return self.text[: self.start], self.text[self.start : self.end], self.text[self.end :]
 
 
-class Evidence(NamedTuple):
+class FoundExamples(NamedTuple):
     examples: list[Example]
     sources: Sources
 
@@ -88,7 +88,7 @@ def examples(
     """
     columns = (column,) if isinstance(column, str) else tuple(column)
     settings = ReadSettings(column=columns, encoding=encoding, raw=raw)
-    found, sources = find_evidence(model, word, as_paths(files), topn, settings)
+    found, sources = find_examples(model, word, as_paths(files), topn, settings)
     for trouble in sources.troubles:
         log.warning("%s", printable(trouble))
     if output is not None:
@@ -107,9 +107,9 @@ def _save(path: Path, word: str, found: list[Example], corpora: list[Corpus], mo
     write_table(path, ["word", "text", "file", "place"], rows, Recipe("examples"), inputs)
 
 
-def find_evidence(
+def find_examples(
     model: Model, word: str, files: list[Path], topn: int, settings: ReadSettings
-) -> Evidence:
+) -> FoundExamples:
     check_positive("--topn", topn)
     rules = CorpusRules.from_recipe(model.recipe).rules
     spelling, tokens = _spelling_and_tokens(model, word, rules)
@@ -122,7 +122,7 @@ def find_evidence(
             notes.report()
         cut = partial(_as_given, phrases) if text.is_tokens else model.tokenize
         _Search(tokens, forms, cut, text.corpus, text.group).add_to(sample)
-    return Evidence(sample.in_order(), sources)
+    return FoundExamples(sample.in_order(), sources)
 
 
 def _spelling_and_tokens(model: Model, word: str, rules: Rules) -> tuple[str, list[str]]:
@@ -240,9 +240,9 @@ class _Search:
             places=list(compress(batch.places, kept)), texts=list(compress(batch.texts, kept))
         )
 
-    def _examples_in(self, block: Batch | Block) -> Iterator[Example]:
+    def _examples_in(self, block: Batch | SiftedBlock) -> Iterator[Example]:
         """In a fixed, random order. Nothing is done until the first is asked for."""
-        batch = block.read() if isinstance(block, Block) else block
+        batch = block.read() if isinstance(block, SiftedBlock) else block
         written, patterns = "\n".join(batch.texts), self.forms.patterns
         if not any(pattern.search(written) for pattern in patterns):
             return

@@ -13,11 +13,11 @@ from w2v_cli import __version__
 from w2v_cli.analysis.dictionaries import AnyDictionary, Dictionary, files_of, read_dictionary
 from w2v_cli.analysis.embedding import frequencies
 from w2v_cli.analysis.settings import ExpandSettings
-from w2v_cli.arrays import Array
-from w2v_cli.errors import W2VError
-from w2v_cli.recipe import Input, Recipe
-from w2v_cli.report import listed, log, printable
-from w2v_cli.table_writer import write_table
+from w2v_cli.base.arrays import Array
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.recipe import Input, Recipe
+from w2v_cli.base.report import listed, log, printable
+from w2v_cli.base.table_writer import write_table
 from w2v_cli.text.corpus_rules import CorpusRules
 from w2v_cli.text.glue import JOINABLE, is_common, is_established, tag_of
 from w2v_cli.vectors.matrix import Floats, unit
@@ -77,7 +77,7 @@ def expand(
     cosines = model.matrix.cosines(centres)
     seed_rows = [row for found in rows.values() for row in found.values()]
     leads = _leads(cosines)
-    leads[seed_rows] = leads[_rare_rows(model, settings.min_count)] = -np.inf
+    leads[seed_rows] = leads[_eligible_words(model, settings.min_count) :] = -np.inf
     homes, is_whole_word = cosines.argmax(axis=0), _word_test(model)
 
     def entry(at: int, category: str, word: str, row: int | None) -> DictionaryEntry:
@@ -167,13 +167,12 @@ def _merits(model: Model, rows: Array, leads: Array, cosines: Floats, seeds: lis
     return merits if counts is None else merits * counts / (counts + _HALF_TRUSTED)
 
 
-def _rare_rows(model: Model, min_count: int | None) -> Array:
-    if model.counts is None:
-        if min_count:
-            raise W2VError(f"{model.path} holds no counts. Leave out --min-count.")
-        return np.empty(0, np.intp)
+def _eligible_words(model: Model, min_count: int | None) -> int:
+    """How many of the first rows are common enough to be added."""
+    if min_count or model.counts is None:
+        return model.words_seen(min_count)
     usual = np.clip(model.counts.sum() // _TOKENS_PER_OCCURRENCE, *_LEAST_COUNTS)
-    return np.flatnonzero(model.counts < (min_count or usual))
+    return int(np.count_nonzero(model.counts >= usual))
 
 
 def _function_of(word: str) -> str | None:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from w2v_cli.arrays import Array, word_hashes
+from w2v_cli.base.arrays import Array, word_hashes
 from w2v_cli.vectors.model import Model
 
 

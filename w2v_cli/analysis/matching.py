@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from w2v_cli.analysis.dictionaries import Dictionary
-from w2v_cli.arrays import Array
-from w2v_cli.errors import W2VError
-from w2v_cli.report import listed, log, printable
+from w2v_cli.base.arrays import Array
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.report import listed, log, printable
 from w2v_cli.text.rules import Rules
 from w2v_cli.text.tokeniser import Tokeniser
 

@@ -15,8 +15,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from w2v_cli.arrays import Array, spans
-from w2v_cli.significance import t_tail
+from w2v_cli.base.arrays import Array, spans
+from w2v_cli.base.significance import t_tail
 from w2v_cli.vectors.alignment import ANCHORS, centre_of, rotation_onto
 from w2v_cli.vectors.groups import grouping_of
 from w2v_cli.vectors.matrix import Floats, unit

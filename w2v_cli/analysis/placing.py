@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v_cli.analysis.axes import Axis, Sides, known_sides, known_words, read_axis, words_in
-from w2v_cli.errors import W2VError
-from w2v_cli.report import log, printable
-from w2v_cli.settings import check_positive
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.report import log, printable
+from w2v_cli.base.settings import check_positive
 from w2v_cli.vectors.matrix import unit
 from w2v_cli.vectors.model import Model
 

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from w2v_cli.errors import W2VError
-from w2v_cli.reading import read_lines
-from w2v_cli.report import log
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.reading import read_lines
+from w2v_cli.base.report import log
 
 _LINES_SAMPLED = 500
 _MARKS = "\t;,， "

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 
 from w2v_cli import __version__
-from w2v_cli.arrays import Array
+from w2v_cli.base.arrays import Array
+from w2v_cli.base.recipe import Input, Recipe
+from w2v_cli.base.report import log, printable
+from w2v_cli.base.table_writer import write_table
 from w2v_cli.corpus.columns import Row
 from w2v_cli.corpus.rows import Documents
 from w2v_cli.corpus.settings import RowSettings
-from w2v_cli.recipe import Input, Recipe
-from w2v_cli.report import log, printable
-from w2v_cli.table_writer import write_table
 from w2v_cli.vectors.model import Model
 
 _SIGNIFICANT_DIGITS = 6

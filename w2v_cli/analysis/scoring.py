@@ -15,14 +15,14 @@ from w2v_cli.analysis.embedding import Embedder
 from w2v_cli.analysis.matching import Matcher
 from w2v_cli.analysis.row_results import free_heading, recipe_of, report_empty, write_rows
 from w2v_cli.analysis.settings import ScoreSettings
-from w2v_cli.arrays import Array
+from w2v_cli.base.arrays import Array
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.recipe import Recipe
+from w2v_cli.base.report import listed, log, printable
+from w2v_cli.base.table_writer import check_table_output, is_workbook
 from w2v_cli.corpus.columns import Row
 from w2v_cli.corpus.rows import Documents, open_documents
 from w2v_cli.corpus.settings import RowSettings
-from w2v_cli.errors import W2VError
-from w2v_cli.recipe import Recipe
-from w2v_cli.report import listed, log, printable
-from w2v_cli.table_writer import check_table_output, is_workbook
 from w2v_cli.vectors.matrix import unit
 from w2v_cli.vectors.model import Model
 

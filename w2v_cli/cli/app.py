@@ -13,9 +13,9 @@ from typing import Any
 import click
 
 from w2v_cli import __version__
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.report import log
 from w2v_cli.cli.options import command_for
-from w2v_cli.errors import W2VError
-from w2v_cli.report import log
 
 # Each command's module and function. Only the module that is asked for gets imported.
 _COMMANDS_BY_JOB = {

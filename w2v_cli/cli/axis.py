@@ -4,14 +4,14 @@ from dataclasses import asdict, astuple
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.files import STANDARD_STREAM
+from w2v_cli.base.workdir import WorkFolder
 from w2v_cli.cli.model_options import MemberName, MinCount, ModelPath, open_model
 from w2v_cli.cli.options import AsJson
 from w2v_cli.cli.parameters import Argument, Option
 from w2v_cli.cli.printing import count_text, print_json, print_table, save_table
 from w2v_cli.cli.views import Font
-from w2v_cli.errors import W2VError
-from w2v_cli.files import STANDARD_STREAM
-from w2v_cli.workdir import WorkFolder
 
 if TYPE_CHECKING:
     from w2v_cli.analysis.placing import Placement
@@ -91,7 +91,7 @@ def _cell_text(cell: str | float | None) -> str:
 
 
 def _save(placement: "Placement", path: Path, font: str | None, model: Path) -> None:
-    from w2v_cli.table_writer import is_table_name
+    from w2v_cli.base.table_writer import is_table_name
     from w2v_cli.views.plotting import is_picture_name, plot_axis
 
     if is_table_name(path):

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.files import STANDARD_STREAM
+from w2v_cli.base.workdir import WorkFolder
 from w2v_cli.cli.model_options import MemberName
 from w2v_cli.cli.options import AsJson
 from w2v_cli.cli.parameters import Argument, Option
 from w2v_cli.cli.printing import count_text, print_json, print_table, save_table
 from w2v_cli.cli.views import Font
-from w2v_cli.errors import W2VError
-from w2v_cli.files import STANDARD_STREAM
-from w2v_cli.workdir import WorkFolder
 
 if TYPE_CHECKING:
     from w2v_cli.analysis.comparison import Change, Comparison, Kind
@@ -165,7 +165,7 @@ def _test_of(change: "Change") -> dict[str, Any]:
 
 
 def _save(changes: list["Change"], path: Path, font: str | None, models: list[Path]) -> None:
-    from w2v_cli.table_writer import is_table_name
+    from w2v_cli.base.table_writer import is_table_name
     from w2v_cli.views.change_picture import plot_change
 
     if not changes:

@@ -5,13 +5,13 @@ from typing import Annotated
 
 import click
 
+from w2v_cli.base.report import log, printable
+from w2v_cli.base.workdir import WorkFolder
 from w2v_cli.cli.model_options import ModelPath, open_model
 from w2v_cli.cli.options import AsJson
 from w2v_cli.cli.parameters import Argument, Option
 from w2v_cli.cli.printing import TableOutput, print_json
 from w2v_cli.corpus.settings import ReadSettings
-from w2v_cli.report import log, printable
-from w2v_cli.workdir import WorkFolder
 
 
 def examples(

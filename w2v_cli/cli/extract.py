@@ -3,18 +3,18 @@
 from pathlib import Path
 from typing import Annotated
 
+from w2v_cli.base.parallel import Compute
+from w2v_cli.base.workdir import WorkFolder
 from w2v_cli.cli.options import AsJson, Output
 from w2v_cli.cli.parameters import Argument
 from w2v_cli.cli.printing import print_recipe
-from w2v_cli.parallel import Compute
 from w2v_cli.wiki.settings import ExtractSettings
-from w2v_cli.workdir import WorkFolder
 
 Dumps = Annotated[
     list[Path] | None,
     Argument(
         metavar="[DUMP]...",
-        help="Dumps, folders of shards, or -. Default: the one dump here or in the work folder.",
+        help="Dumps, folders of parts, or -. Default: the one dump here or in the work folder.",
     ),
 ]
 
@@ -33,7 +33,7 @@ def extract(
     \b
     Example:
       w2v extract zhwiki-latest-pages-articles.xml.bz2
-      w2v extract shards/ --limit 100 -o -
+      w2v extract parts/ --limit 100 -o -
     """
     from w2v_cli.wiki import discovery
     from w2v_cli.wiki.extract import extract

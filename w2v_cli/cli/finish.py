@@ -2,13 +2,13 @@
 
 from typing import Annotated
 
+from w2v_cli.base.parallel import Compute
+from w2v_cli.base.workdir import WorkFolder
 from w2v_cli.cli.model_options import ModelPath
 from w2v_cli.cli.options import AsJson, Output
 from w2v_cli.cli.parameters import Option
 from w2v_cli.cli.printing import print_recipe
 from w2v_cli.finishing.settings import FinishSettings
-from w2v_cli.parallel import Compute
-from w2v_cli.workdir import WorkFolder
 
 Workers = Annotated[int | None, Option(help="Cores to use. Default: all allowed.")]
 

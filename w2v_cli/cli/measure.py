@@ -4,14 +4,14 @@ from pathlib import Path
 from typing import Annotated
 
 from w2v_cli.analysis.settings import ExpandSettings, ScoreSettings
+from w2v_cli.base.files import STANDARD_STREAM
+from w2v_cli.base.parallel import Cores
+from w2v_cli.base.workdir import WorkFolder
 from w2v_cli.cli.model_options import MemberName, ModelPath, open_model
 from w2v_cli.cli.options import AsJson
 from w2v_cli.cli.parameters import Argument, Option
 from w2v_cli.cli.printing import print_json
 from w2v_cli.corpus.settings import RowSettings
-from w2v_cli.files import STANDARD_STREAM
-from w2v_cli.parallel import Cores
-from w2v_cli.workdir import WorkFolder
 
 Documents = Annotated[
     list[Path], Argument(help="Tables, text files, folders or archives; - is standard input.")

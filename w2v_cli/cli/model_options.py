@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
+from w2v_cli.base.workdir import WorkFolder
 from w2v_cli.cli.parameters import Option
-from w2v_cli.workdir import WorkFolder
 
 if TYPE_CHECKING:
     from w2v_cli.vectors.model import Model

@@ -10,12 +10,12 @@ from typing import Annotated, Any
 
 import click
 
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.files import STANDARD_STREAM
+from w2v_cli.base.report import log
+from w2v_cli.base.settings import Settings, flag_of
+from w2v_cli.base.workdir import DEFAULT_FOLDER, WorkFolder
 from w2v_cli.cli.parameters import Option, parameter_for
-from w2v_cli.errors import W2VError
-from w2v_cli.files import STANDARD_STREAM
-from w2v_cli.report import log
-from w2v_cli.settings import Settings, flag_of
-from w2v_cli.workdir import DEFAULT_FOLDER, WorkFolder
 
 Output = Annotated[Path | None, Option("-o", "--output", help="File to write.")]
 AsJson = Annotated[bool, Option("--json", help="Print the result as JSON.")]

@@ -10,6 +10,8 @@ from typing import Any, Literal, Union, get_args, get_origin
 
 import click
 
+from w2v_cli.base.settings import flag_for
+
 SHELL_EXPANDS_WILDCARDS = os.name != "nt"
 
 
@@ -43,7 +45,7 @@ def parameter_for(name: str, annotation: Any, default: Any) -> click.Parameter:
         details["default"] = default
     if isinstance(mark, Argument):
         return click.Argument([name], nargs=-1 if several else 1, **details)
-    flags = mark.flags or ["--" + name.replace("_", "-")]
+    flags = mark.flags or [flag_for(name)]
     details |= {"show_default": True, "show_envvar": True}
     return click.Option([name, *flags], multiple=several, is_flag=kind is bool, **details)
 

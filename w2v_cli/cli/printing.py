@@ -7,9 +7,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any
 
+from w2v_cli.base.recipe import Recipe
+from w2v_cli.base.report import printable
 from w2v_cli.cli.parameters import Option
-from w2v_cli.recipe import Recipe
-from w2v_cli.report import printable
 
 TableOutput = Annotated[
     Path | None, Option("-o", "--output", help="Save the result as .csv, .tsv or .xlsx.")
@@ -58,7 +58,7 @@ def save_table(
 ) -> None:
     from numpy import float32
 
-    from w2v_cli.table_writer import write_table
+    from w2v_cli.base.table_writer import write_table
 
     # Scores are float32, whose `str` has no more digits than they do.
     rounded = ([float(str(float32(c))) if isinstance(c, float) else c for c in row] for row in rows)

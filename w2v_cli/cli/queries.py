@@ -6,6 +6,9 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.report import log, printable
+from w2v_cli.base.workdir import WorkFolder
 from w2v_cli.cli.model_options import MemberName, MinCount, ModelPath, open_model
 from w2v_cli.cli.options import AsJson
 from w2v_cli.cli.parameters import Argument, Option
@@ -17,10 +20,7 @@ from w2v_cli.cli.printing import (
     print_table,
     save_table,
 )
-from w2v_cli.errors import W2VError
-from w2v_cli.report import log, printable
-from w2v_cli.vectors.expressions import DEFAULT_METHOD, SIGNS, Method
-from w2v_cli.workdir import WorkFolder
+from w2v_cli.vectors.expressions import DEFAULT_METHOD, SIGNS, AnalogyMethod
 
 if TYPE_CHECKING:
     from w2v_cli.vectors.model import Entry, Model, Neighbour
@@ -91,7 +91,7 @@ def analogy(
     c: Word,
     topn: TopN = 10,
     min_count: MinCount = None,
-    method: Annotated[Method, Option(help="3CosAdd or 3CosMul.")] = DEFAULT_METHOD,
+    method: Annotated[AnalogyMethod, Option(help="3CosAdd or 3CosMul.")] = DEFAULT_METHOD,
     output: TableOutput = None,
     model_file: ModelPath = None,
     member: MemberName = None,
@@ -199,8 +199,8 @@ def odd_one_out(
 
 
 def _lines_of_input(encoding: str | None) -> Iterator[str]:
-    from w2v_cli.files import STANDARD_STREAM
-    from w2v_cli.reading import read_lines
+    from w2v_cli.base.files import STANDARD_STREAM
+    from w2v_cli.base.reading import read_lines
 
     if sys.stdin.isatty():
         log.info("Type one query a line, then end the input (Ctrl-D; on Windows, Ctrl-Z).")

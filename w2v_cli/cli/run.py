@@ -3,14 +3,14 @@
 from pathlib import Path
 from typing import Annotated
 
+from w2v_cli.base.parallel import Compute
+from w2v_cli.base.workdir import WorkFolder
 from w2v_cli.cli.options import AsJson, Output
 from w2v_cli.cli.parameters import Argument, Option
 from w2v_cli.cli.printing import print_recipe
-from w2v_cli.parallel import Compute
 from w2v_cli.text.settings import SegmentSettings
 from w2v_cli.training.settings import TrainSettings
 from w2v_cli.wiki.settings import ExtractSettings
-from w2v_cli.workdir import WorkFolder
 
 Inputs = Annotated[
     list[Path] | None,

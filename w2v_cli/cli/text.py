@@ -3,15 +3,15 @@
 from pathlib import Path
 from typing import Annotated
 
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.files import STANDARD_STREAM
+from w2v_cli.base.parallel import Compute
+from w2v_cli.base.workdir import WorkFolder, newest
 from w2v_cli.cli.model_options import open_model
 from w2v_cli.cli.options import AsJson, Output
 from w2v_cli.cli.parameters import Argument, Option
 from w2v_cli.cli.printing import print_json, print_recipe, print_table
-from w2v_cli.errors import W2VError
-from w2v_cli.files import STANDARD_STREAM
-from w2v_cli.parallel import Compute
 from w2v_cli.text.settings import ConvertSettings, PhraseSettings, SegmentSettings
-from w2v_cli.workdir import WorkFolder, newest
 
 _OR_ELSE = "or - for standard input. Default: the last stage's output in the work folder."
 Files = Annotated[
@@ -42,7 +42,7 @@ def convert(
     Example:
       w2v convert novel.txt -o novel-simplified.txt
     """
-    from w2v_cli.sources import remember_sources
+    from w2v_cli.corpus.sources import remember_sources
     from w2v_cli.text.convert import convert
 
     inputs = files or [newest(folder.extracted, made_by="extract")]
@@ -75,7 +75,7 @@ def segment(
       w2v segment more.txt -m w2v-data/model.w2v -o more-tokens.txt
       echo 我們在臺灣學習數學 | w2v segment - -o -
     """
-    from w2v_cli.sources import remember_sources
+    from w2v_cli.corpus.sources import remember_sources
     from w2v_cli.text.segment import segment
 
     output = output or folder.tokens

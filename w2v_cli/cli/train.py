@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import Annotated
 
+from w2v_cli.base.parallel import Compute
+from w2v_cli.base.report import log
+from w2v_cli.base.workdir import WorkFolder, newest
 from w2v_cli.cli.options import AsJson, Output
 from w2v_cli.cli.parameters import Argument
 from w2v_cli.cli.printing import print_recipe
-from w2v_cli.parallel import Compute
-from w2v_cli.report import log
 from w2v_cli.training.settings import TrainSettings
-from w2v_cli.workdir import WorkFolder, newest
 
 Files = Annotated[
     list[Path] | None,
@@ -39,7 +39,7 @@ def train(
       w2v train --model cbow
       w2v train tokens.txt --dim 300 -o wide.w2v
     """
-    from w2v_cli.sources import remember_sources
+    from w2v_cli.corpus.sources import remember_sources
     from w2v_cli.training.train import train
 
     if not files:

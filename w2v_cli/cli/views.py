@@ -6,14 +6,14 @@ from pathlib import Path
 from threading import Thread
 from typing import Annotated
 
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.report import log
+from w2v_cli.base.workdir import WorkFolder
 from w2v_cli.cli.model_options import MemberName, MinCount, ModelPath, open_model
 from w2v_cli.cli.options import AsJson, Output
 from w2v_cli.cli.parameters import Argument, Option
 from w2v_cli.cli.printing import print_json
 from w2v_cli.corpus.settings import ReadSettings
-from w2v_cli.errors import W2VError
-from w2v_cli.report import log
-from w2v_cli.workdir import WorkFolder
 
 Font = Annotated[
     str | None, Option(help="A font file or family. Default: one that fits the labels.")
@@ -107,7 +107,7 @@ def explore(
     """
     import webbrowser
 
-    from w2v_cli.reading import check_inputs
+    from w2v_cli.base.reading import check_inputs
     from w2v_cli.views.explorer import create_app
     from w2v_cli.views.sentences import SentenceSource
     from w2v_cli.views.server import serve

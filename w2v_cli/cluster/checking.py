@@ -6,12 +6,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.parallel import Compute
+from w2v_cli.base.reading import open_source
+from w2v_cli.base.recipe import plan_recipe
 from w2v_cli.cluster.machines import Cluster
-from w2v_cli.errors import W2VError
-from w2v_cli.files import STANDARD_STREAM
-from w2v_cli.parallel import Compute
-from w2v_cli.reading import open_source
-from w2v_cli.recipe import plan_recipe
 
 _SHARE = "Use storage that every machine mounts at the same path."
 
@@ -22,7 +21,7 @@ def checked_cluster(compute: Compute, libraries: tuple[str, ...]) -> Cluster:
     def versions() -> dict[str, str]:
         # Sent whole and not by name, since it must also run where w2v is missing.
         try:
-            from w2v_cli.recipe import plan_recipe
+            from w2v_cli.base.recipe import plan_recipe
         except ImportError:
             return {}
         return plan_recipe("", {}, [], libraries).versions
@@ -57,10 +56,6 @@ def check_storage(cluster: Cluster, inputs: list[Path], scratch: Path) -> None:
                 raise W2VError(f"Workers on {machine} {fault} {path}. {_SHARE}")
         if not writable:
             raise W2VError(f"Workers on {machine} cannot write in {marker.parents[1]}. {_SHARE}")
-
-
-def is_on_disk(path: Path) -> bool:
-    return path != STANDARD_STREAM and path.is_file()
 
 
 def _ask_all(cluster: Cluster, question: Callable[[], Any]) -> list[tuple[str, Any]]:

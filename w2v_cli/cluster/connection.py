@@ -16,7 +16,7 @@ from urllib.parse import urlsplit
 
 import psutil
 
-from w2v_cli.errors import W2VError, import_extra
+from w2v_cli.base.errors import W2VError, import_extra
 
 LOCAL = "local"
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.parallel import Compute
 from w2v_cli.cluster.connection import connect
-from w2v_cli.errors import W2VError
-from w2v_cli.parallel import Compute
 
 Handle = Any
 """Stands for a value that is, or will be, on some machine. As an argument, it becomes the value."""

@@ -2,14 +2,14 @@
 
 import logging
 import secrets
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from logging.handlers import BufferingHandler
 from pathlib import Path
 from typing import Any
 
+from w2v_cli.base.parallel import kept_ahead
+from w2v_cli.base.report import log
 from w2v_cli.cluster.machines import Cluster, Handle, call_in
-from w2v_cli.report import log
 
 _ITEMS_AHEAD_PER_CORE = 3
 _WARNINGS_AT_MOST = 10_000
@@ -25,22 +25,13 @@ def cluster_map[Item, Result](
     # In a list, the handle stays a handle, and only a worker's first item fetches the function.
     common = secrets.token_hex(), [cluster.share(function)], str(Path.cwd())
     ahead = cluster.cores * (1 if cluster.is_capped else _ITEMS_AHEAD_PER_CORE)
-    pending: deque[Handle] = deque()
-
-    def oldest() -> Any:
-        [(result, warnings)] = cluster.fetch([pending.popleft()])
-        for warning in warnings:
-            log.warning("%s", warning)
-        return result
-
     # After a fault, pending items are left to end by themselves or with this process:
     # `ray.cancel` can abort the caller if it meets a task that is just finishing.
-    for item in items:
-        pending.append(task.remote(*common, item))
-        if len(pending) >= ahead:
-            yield oldest()
-    while pending:
-        yield oldest()
+    for handle in kept_ahead((task.remote(*common, item) for item in items), ahead):
+        [(result, warnings)] = cluster.fetch([handle])
+        for warning in warnings:
+            log.warning("%s", warning)
+        yield result
 
 
 def _call(key: str, function: list[Handle], folder: str, item: Any) -> tuple[Any, list[str]]:

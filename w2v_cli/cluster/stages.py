@@ -7,12 +7,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from w2v_cli.cluster.checking import check_storage, is_on_disk
+from w2v_cli.base.files import is_on_disk
+from w2v_cli.base.reading import BLOCK_BYTES, bytes_on_disk
+from w2v_cli.base.report import progress
+from w2v_cli.base.stage import Inputs, Piece, Stage
+from w2v_cli.cluster.checking import check_storage
 from w2v_cli.cluster.machines import Cluster
 from w2v_cli.cluster.mapping import cluster_map
-from w2v_cli.reading import BLOCK_BYTES, bytes_on_disk
-from w2v_cli.report import progress
-from w2v_cli.stage import Inputs, Piece, Stage
 
 # About as many as one process can keep supplied with blocks.
 _CORES_FED_FROM_HERE = 32

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from w2v_cli.alphabets import HAN, HANGUL
-from w2v_cli.errors import W2VError
-from w2v_cli.report import printable
+from w2v_cli.base.alphabets import HAN, HANGUL
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.report import printable
 
 Row = dict[str, Any]
 

@@ -7,6 +7,23 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.files import STANDARD_STREAM, digest_of, is_on_disk
+from w2v_cli.base.reading import (
+    BLOCK_BYTES,
+    Source,
+    codec_for,
+    decoded_blocks,
+    guess_encoding,
+    name_of,
+    open_source,
+    report_undecodable,
+    unknown_encoding,
+    watch,
+)
+from w2v_cli.base.recipe import Input, Recipe, read_recipe
+from w2v_cli.base.report import log, printable, progress
+from w2v_cli.base.table_writer import is_table_name
 from w2v_cli.corpus.columns import (
     cell_of,
     cell_text,
@@ -37,23 +54,6 @@ from w2v_cli.corpus.tables import (
     workbook_tables,
 )
 from w2v_cli.corpus.walking import Unpacker, files_in, is_archive, is_no_document, seekable
-from w2v_cli.errors import W2VError
-from w2v_cli.files import STANDARD_STREAM
-from w2v_cli.reading import (
-    BLOCK_BYTES,
-    Source,
-    codec_for,
-    decoded_blocks,
-    guess_encoding,
-    name_of,
-    open_source,
-    report_undecodable,
-    unknown_encoding,
-    watch,
-)
-from w2v_cli.recipe import Input, Recipe, digest_of, read_recipe
-from w2v_cli.report import log, printable, progress
-from w2v_cli.table_writer import is_table_name
 
 # Small enough for the processor's cache. Korean takes fifty times as long, and gets less.
 BATCH_BYTES = {"zh": BLOCK_BYTES // 2, "en": BLOCK_BYTES // 2, "ko": BLOCK_BYTES // 8}
@@ -82,7 +82,7 @@ class Batch(NamedTuple):
     """With `by`, each text's."""
 
 
-class Layout(NamedTuple):
+class FileLayout(NamedTuple):
     """What a first look tells of a file."""
 
     kind: Kind
@@ -115,7 +115,7 @@ class Corpus:
         self._named, self._lang = frozenset(inputs), "zh"
         self._held: dict[Path, bytes] = {}
         self._held_bytes = 0
-        self._layouts: dict[str, Layout] = {}
+        self._layouts: dict[str, FileLayout] = {}
         self._columns: dict[tuple[str, ...], tuple[str, ...]] = {}
         self._streams: dict[Path, tuple[Source, ExitStack]] = {}
         if settings.encoding:
@@ -136,7 +136,7 @@ class Corpus:
 
     def is_utf8_text(self, path: Path) -> bool:
         """Whether `survey` took this file for lines of text in UTF-8."""
-        return self._layouts.get(str(path)) == Layout("text")
+        return self._layouts.get(str(path)) == FileLayout("text")
 
     def recipe_inputs(self) -> list[Input]:
         """The files, or if there are many, one entry for all that have no recipe."""
@@ -243,7 +243,7 @@ class Corpus:
         """A stream can be read only once, so it stays open, and is only previewed."""
         with ExitStack() as stack:
             source = stack.enter_context(open_source(path, threads))
-            if path != STANDARD_STREAM and path.is_file():
+            if is_on_disk(path):
                 yield from Unpacker(source).files()
                 return
             if is_archive(source) or binary_kind(source):
@@ -260,7 +260,7 @@ class Corpus:
             notes.left_out.append(source.name)
             return
         if kind := binary_kind(source, zipped):
-            layout, opening = Layout(kind), ""
+            layout, opening = FileLayout(kind), ""
         elif came_along and is_other_binary(source):
             notes.left_out.append(source.name)
             return
@@ -305,21 +305,21 @@ class Corpus:
             return "utf-8"  # A stage's output, whatever --encoding says of the files beside it.
         return self.settings.encoding or guess_encoding(source.peek(BLOCK_BYTES), self._lang)
 
-    def _layout_of(self, source: Source, encoding: str, opening: str) -> Layout:
+    def _layout_of(self, source: Source, encoding: str, opening: str) -> FileLayout:
         refuse_dump(source.name, opening)
         wanted = self.settings.column
         if source.path in self.recipes or (self.settings.raw and not wanted):
-            return Layout("text", encoding)
+            return FileLayout("text", encoding)
         named = named_kind(source.path)
         if named == "json" or (named != "delimited" and opens_as_json(source, opening)):
-            return Layout("json", encoding)
+            return FileLayout("json", encoding)
         if named == "delimited" or looks_delimited(opening, wanted):
-            return Layout("delimited", encoding, delimiter_of(opening))
-        return Layout("text", encoding)
+            return FileLayout("delimited", encoding, delimiter_of(opening))
+        return FileLayout("text", encoding)
 
     @contextmanager
     def _text_tables(
-        self, source: Source, layout: Layout, notes: "Notes"
+        self, source: Source, layout: FileLayout, notes: "Notes"
     ) -> Iterator[list[tuple[Table, tuple[str, ...]]]]:
         """The file's table with its columns of text. Of a workbook, all sheets that have them."""
         wanted = self.settings.column
@@ -358,7 +358,7 @@ def _text_recipe(path: Path) -> Recipe | None:
 
 
 @contextmanager
-def _tables(source: Source, layout: Layout, wanted: Sequence[str]) -> Iterator[list[Table]]:
+def _tables(source: Source, layout: FileLayout, wanted: Sequence[str]) -> Iterator[list[Table]]:
     name = source.name
     if layout.kind == "json":
         try:
@@ -387,7 +387,7 @@ def _row_batches(
     table: Table,
     columns: tuple[str, ...],
     by: str | None,
-    layout: Layout,
+    layout: FileLayout,
     size: int,
     rows: Counter[str],
 ) -> Iterator[Batch]:

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from itertools import takewhile
 from pathlib import Path
 
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.report import printable
 from w2v_cli.corpus.columns import Row, cell_of, cell_text, find_column
 from w2v_cli.corpus.tables import Table
-from w2v_cli.errors import W2VError
-from w2v_cli.report import printable
 
 BY_FOLDER = "folder"
 NO_GROUP = ""

@@ -5,10 +5,10 @@ from itertools import chain, islice
 from numbers import Number
 from typing import Any
 
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.report import log, printable
 from w2v_cli.corpus.columns import cell_of, cell_text, text_columns
 from w2v_cli.corpus.records import record_table
-from w2v_cli.errors import W2VError
-from w2v_cli.report import log, printable
 
 
 def is_gap(item: object) -> bool:

@@ -6,9 +6,9 @@ import re
 from pathlib import Path
 from typing import Literal
 
-from w2v_cli.errors import W2VError
-from w2v_cli.files import COMPRESSORS
-from w2v_cli.reading import Source
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.files import COMPRESSORS
+from w2v_cli.base.reading import Source
 
 Kind = Literal["text", "delimited", "json", "workbook", "parquet"]
 

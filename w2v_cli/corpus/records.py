@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
+from w2v_cli.base.errors import W2VError
 from w2v_cli.corpus.columns import Row, is_name_of_text
 from w2v_cli.corpus.tables import MOST_ROW_CHARACTERS, Table, first_rows, grid_table
-from w2v_cli.errors import W2VError
 
 _BETWEEN_VALUES = re.compile(r"[\s,]*").match
 _LINES_OF_LISTS = re.compile(r"\s*\[[^\n]*\][ \t]*\n\s*\[")

@@ -10,23 +10,23 @@ from itertools import chain, groupby
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.files import STANDARD_STREAM
+from w2v_cli.base.reading import Source, bytes_on_disk, name_of, open_source
+from w2v_cli.base.recipe import Input
+from w2v_cli.base.report import progress
 from w2v_cli.corpus.columns import Row, cell_text
-from w2v_cli.corpus.documents import BATCH_BYTES, Batch, Corpus, Layout, Notes
+from w2v_cli.corpus.documents import BATCH_BYTES, Batch, Corpus, FileLayout, Notes
 from w2v_cli.corpus.in_memory import is_gap, items_of, sentence_of
 from w2v_cli.corpus.settings import RowSettings
 from w2v_cli.corpus.tables import MOST_ROW_CHARACTERS, SURPLUS, Table
-from w2v_cli.errors import W2VError
-from w2v_cli.files import STANDARD_STREAM
-from w2v_cli.reading import Source, bytes_on_disk, name_of, open_source
-from w2v_cli.recipe import Input
-from w2v_cli.report import progress
 
 # Keys of the cells that w2v adds, which no column of the user's can have.
 _FILE, _LINE = "\0file", "\0text"
 _PLAIN_NUMBER = re.compile(r"-?(?=[0-9.]{1,15}\Z)(?:0|[1-9][0-9]*)(\.[0-9]+)?").fullmatch
 
 
-class Rows(NamedTuple):
+class RowBlock(NamedTuple):
     texts: list[str]
     cells: list[Row]
 
@@ -41,7 +41,7 @@ class Documents(Protocol):
 
     def recipe_inputs(self) -> list[Input]: ...
 
-    def blocks(self, label: str) -> Iterator[Rows]:
+    def blocks(self, label: str) -> Iterator[RowBlock]:
         """Every row, in units of work that are the same each time."""
 
 
@@ -72,15 +72,15 @@ def _as_file(path: Path, stack: ExitStack) -> Path:
     return copy
 
 
-def _in_blocks(rows: Iterable[tuple[str, Row]], lang: str) -> Iterator[Rows]:
-    block, room = Rows([], []), BATCH_BYTES[lang] // 3
+def _in_blocks(rows: Iterable[tuple[str, Row]], lang: str) -> Iterator[RowBlock]:
+    block, room = RowBlock([], []), BATCH_BYTES[lang] // 3
     for text, cells in rows:
         block.texts.append(text)
         block.cells.append(cells)
         # An empty row takes memory too.
         if (room := room - len(text) - 8) <= 0:
             yield block
-            block, room = Rows([], []), BATCH_BYTES[lang] // 3
+            block, room = RowBlock([], []), BATCH_BYTES[lang] // 3
     if block.texts:
         yield block
 
@@ -100,7 +100,7 @@ class _InMemory:
     def recipe_inputs(self) -> list[Input]:
         return []
 
-    def blocks(self, label: str) -> Iterator[Rows]:
+    def blocks(self, label: str) -> Iterator[RowBlock]:
         return _in_blocks(zip(self._texts, self._cells(), strict=True), self._lang)
 
     def _cells(self) -> Iterator[Row]:
@@ -134,7 +134,7 @@ class _InFiles(Corpus):
         self.headings = {_FILE: "file"} if is_by_file or texts + len(self._tables) > 1 else {}
         self.headings |= self._own_headings | ({_LINE: "text"} if texts and not is_by_file else {})
 
-    def blocks(self, label: str) -> Iterator[Rows]:
+    def blocks(self, label: str) -> Iterator[RowBlock]:
         with progress(label, bytes_on_disk(self.files) or None, "B") as bar:
             batches = self.read(self.files, self._cores, bar.update)
             blocks = _in_blocks(chain.from_iterable(self._rows_of(batches)), self._lang)
@@ -160,7 +160,7 @@ class _InFiles(Corpus):
 
     @contextmanager
     def _text_tables(
-        self, source: Source, layout: Layout, notes: Notes
+        self, source: Source, layout: FileLayout, notes: Notes
     ) -> Iterator[list[tuple[Table, tuple[str, ...]]]]:
         with super()._text_tables(source, layout, notes) as tables:
             for table, columns in tables:
@@ -171,7 +171,7 @@ class _InFiles(Corpus):
                     table.rows = self._noting(table.name, table.rows, mend, self._cells)
             yield tables
 
-    def _note_columns(self, table: Table, layout: Layout) -> None:
+    def _note_columns(self, table: Table, layout: FileLayout) -> None:
         self._tables.add(table.name)
         if table.headings:
             self._own_headings |= dict(zip(table.columns, table.headings, strict=True))
@@ -195,7 +195,7 @@ class _InFiles(Corpus):
 
 
 def _mender(
-    table: Table, text_columns: tuple[str, ...], layout: Layout, typed: bool
+    table: Table, text_columns: tuple[str, ...], layout: FileLayout, typed: bool
 ) -> Callable[[Row], Row]:
     """Gives a row's cells as their author saw them."""
     if layout.kind == "workbook":  # It holds every number as a float.

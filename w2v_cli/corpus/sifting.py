@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from w2v_cli.base.reading import BLOCK_BYTES, open_source
 from w2v_cli.corpus.documents import Batch, Corpus
-from w2v_cli.reading import BLOCK_BYTES, open_source
 
 Spelling = list[list[str]]
 """For each character of a word, the ways in which it may be written."""
@@ -18,7 +18,7 @@ LEAST_FILE_BYTES = 16_000_000
 _BLOCK_BYTES = 1 << 17
 
 
-class Block(NamedTuple):
+class SiftedBlock(NamedTuple):
     path: Path
     offset: int
     size: int
@@ -42,7 +42,9 @@ def can_sift(corpus: Corpus, path: Path) -> bool:
         return bool(source.plain_file) and b"\n" in source.peek(BLOCK_BYTES)
 
 
-def blocks_holding(corpus: Corpus, path: Path, spellings: Sequence[Spelling]) -> Iterator[Block]:
+def blocks_holding(
+    corpus: Corpus, path: Path, spellings: Sequence[Spelling]
+) -> Iterator[SiftedBlock]:
     """Runs of whole lines with one of the `spellings` in them. An empty spelling is in all."""
     made_by = corpus.recipes[path].stage if path in corpus.recipes else None
     wanted = [[[way.encode() for way in ways] for ways in spelling] for spelling in spellings]
@@ -51,7 +53,7 @@ def blocks_holding(corpus: Corpus, path: Path, spellings: Sequence[Spelling]) ->
         while content := file.read(_BLOCK_BYTES) + file.readline(BLOCK_BYTES):
             data = np.frombuffer(content, np.uint8)
             if any(_holds(data, spelling) for spelling in wanted):
-                yield Block(path, offset, len(data), line, made_by)
+                yield SiftedBlock(path, offset, len(data), line, made_by)
             offset += len(data)
             line += int(np.count_nonzero(data == ord("\n")))
 

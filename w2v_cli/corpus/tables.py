@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from itertools import chain, dropwhile, filterfalse, islice
 from typing import IO, Any
 
+from w2v_cli.base.errors import W2VError, import_extra
+from w2v_cli.base.reading import damaged
 from w2v_cli.corpus.columns import Row, cell_text, is_header, is_number, prose_in
-from w2v_cli.errors import W2VError, import_extra
-from w2v_cli.reading import damaged
 
 MOST_ROW_CHARACTERS = 32_000_000
 SURPLUS = "\0surplus"

@@ -12,12 +12,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from w2v_cli.errors import W2VError
-from w2v_cli.files import natural_order, recipe_path
-from w2v_cli.reading import Readable, Source, damaged, decompressed, guess_encoding
-from w2v_cli.recipe import read_recipe
-from w2v_cli.report import human_bytes
-from w2v_cli.workdir import DEFAULT_FOLDER
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.files import natural_order, recipe_path
+from w2v_cli.base.reading import Readable, Source, damaged, decompressed, guess_encoding
+from w2v_cli.base.recipe import read_recipe
+from w2v_cli.base.report import human_bytes
+from w2v_cli.base.workdir import DEFAULT_FOLDER
 
 MOST_NESTED_ARCHIVES = 3
 # Real text packs to between a half and a tenth of its size.

@@ -8,7 +8,7 @@ import html
 import re
 from html.entities import html5
 
-from w2v_cli.alphabets import HAN, HANGUL
+from w2v_cli.base.alphabets import HAN, HANGUL
 
 # A word goes on across these, as in 北<b>京</b>.
 _INLINE_TAGS = frozenset("a b big em font i ins mark s small span strong u wbr".split())  # noqa: SIM905

@@ -13,9 +13,9 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from w2v_cli.arrays import Array, spans
-from w2v_cli.errors import W2VError
-from w2v_cli.finishing.geometry import Frequencies, Rows, mapped, strongest_subspace, whitened
+from w2v_cli.base.arrays import Array, spans
+from w2v_cli.base.errors import W2VError
+from w2v_cli.finishing.geometry import Frequencies, RowSource, mapped, strongest_subspace, whitened
 from w2v_cli.finishing.ngram_transform import aligned
 from w2v_cli.finishing.settings import FinishSettings
 from w2v_cli.finishing.subword_blend import Spellings
@@ -124,7 +124,7 @@ class _Steps:
         if self.spellings:
             pull = 1 if teachers is None else self.frequencies.by_size(*_PULLS_BESIDE_TEACHER)
             self.spellings.blend_into(vectors, pull)
-        rows: Rows = vectors.__getitem__
+        rows: RowSource = vectors.__getitem__
         if teachers is not None:
             rows = taught(vectors, teachers, self.frequencies, self.scratch / "teacher")
         rows = self._cut(rows, dim)
@@ -134,7 +134,7 @@ class _Steps:
             vectors[span] = rows(span)
         return vectors
 
-    def _cut(self, rows: Rows, dim: int) -> Rows:
+    def _cut(self, rows: RowSource, dim: int) -> RowSource:
         """The strongest principal directions, and in place of the last a mark of frequency.
 
         Most words are rare, and their vectors are noisy, so some always land near a common word by
@@ -150,7 +150,7 @@ class _Steps:
         return cut
 
 
-def _summed(member: Member) -> Rows:
+def _summed(member: Member) -> RowSource:
     return lambda block: member.input[block] + member.output[block]
 
 

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from w2v_cli.arrays import Array, spans
+from w2v_cli.base.arrays import Array, spans
 from w2v_cli.vectors.matrix import unit
 
-Rows = Callable[[slice], Array]
+RowSource = Callable[[slice], Array]
 """Gives a block of a matrix that is never held whole."""
 
 
@@ -44,7 +44,7 @@ class Frequencies:
         return np.asarray(squares / (1 + squares), np.float32)
 
 
-def whitened(rows: Rows, weights: Array, strength: float, path: Path) -> Array:
+def whitened(rows: RowSource, weights: Array, strength: float, path: Path) -> Array:
     """Unit rows, after centring and scaling each principal axis by its variance ** -strength.
 
     The few strongest directions mostly tell frequency and genre, and would swamp every cosine.
@@ -55,7 +55,7 @@ def whitened(rows: Rows, weights: Array, strength: float, path: Path) -> Array:
     return mapped((unit((rows(block) - mean) @ transform) for block in spans(len(weights))), path)
 
 
-def strongest_subspace(rows: Rows, weights: Array, dim: int) -> tuple[Array, Array]:
+def strongest_subspace(rows: RowSource, weights: Array, dim: int) -> tuple[Array, Array]:
     """The mean, and a basis for the `dim` strongest principal directions, as columns.
 
     Of all such bases it is the nearest to the rows' own first coordinates. The principal axes
@@ -66,7 +66,7 @@ def strongest_subspace(rows: Rows, weights: Array, dim: int) -> tuple[Array, Arr
     return mean, axes[:, :dim] @ (left @ right).T
 
 
-def _principal_axes(rows: Rows, weights: Array) -> tuple[Array, Array, Array]:
+def _principal_axes(rows: RowSource, weights: Array) -> tuple[Array, Array, Array]:
     """The weighted mean, the variances in falling order, and their axes as columns."""
     total = weights.sum(dtype=np.float64)
     blocks = list(spans(len(weights)))

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from w2v_cli.arrays import Array, row_blocks
+from w2v_cli.base.arrays import Array, row_blocks
 from w2v_cli.vectors.hashed_ngrams import NgramTable
 
 

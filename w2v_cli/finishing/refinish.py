@@ -5,13 +5,13 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from w2v_cli.errors import W2VError
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.recipe import Recipe
+from w2v_cli.base.report import log
+from w2v_cli.base.workdir import WorkFolder
 from w2v_cli.finishing.finish import finish
 from w2v_cli.finishing.settings import FinishSettings
-from w2v_cli.recipe import Recipe
-from w2v_cli.report import log
 from w2v_cli.vectors.model_file import ModelFile, read_model, whole_model, write_model
-from w2v_cli.workdir import WorkFolder
 
 _LOST = {"replicates": "replicates", "aligned": "alignment with the other groups"}
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from w2v_cli.errors import W2VError
-from w2v_cli.recipe import Recipe
-from w2v_cli.report import log, printable
-from w2v_cli.settings import Settings, option
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.recipe import Recipe
+from w2v_cli.base.report import log, printable
+from w2v_cli.base.settings import Settings, option
 
 if TYPE_CHECKING:
     from w2v_cli.finishing.teachers import Teacher

@@ -15,10 +15,10 @@ from itertools import chain
 
 import numpy as np
 
-from w2v_cli.arrays import Array, row_blocks, spans
-from w2v_cli.compiling import compiled, inlined
+from w2v_cli.base.arrays import Array, row_blocks, spans
+from w2v_cli.base.compiling import compiled, inlined
+from w2v_cli.base.subwords import features_of
 from w2v_cli.finishing.geometry import Frequencies
-from w2v_cli.subwords import features_of
 from w2v_cli.vectors.matrix import unit
 from w2v_cli.vectors.model_file import Features
 

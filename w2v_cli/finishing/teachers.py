@@ -10,13 +10,13 @@ from typing import Protocol
 import numpy as np
 import xxhash
 
-from w2v_cli.arrays import Array, spans, word_hashes
-from w2v_cli.errors import W2VError, import_extra
-from w2v_cli.files import digest_of, whole_path
-from w2v_cli.recipe import Recipe
-from w2v_cli.report import log, progress
+from w2v_cli.base.array_file import read_arrays, write_arrays
+from w2v_cli.base.arrays import Array, spans, word_hashes
+from w2v_cli.base.errors import W2VError, import_extra
+from w2v_cli.base.files import digest_of, whole_path
+from w2v_cli.base.recipe import Recipe
+from w2v_cli.base.report import log, progress
 from w2v_cli.tokens.vocabulary import WordIndex
-from w2v_cli.vectors.array_file import read_arrays, write_arrays
 from w2v_cli.vectors.model import load
 
 # Settings, vocabularies and weights. Neither code nor pickles.

@@ -13,10 +13,10 @@ from pathlib import Path
 
 import numpy as np
 
-from w2v_cli.arrays import Array, spans
-from w2v_cli.errors import W2VError
-from w2v_cli.finishing.geometry import Frequencies, Rows, whitened
-from w2v_cli.report import log
+from w2v_cli.base.arrays import Array, spans
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.report import log
+from w2v_cli.finishing.geometry import Frequencies, RowSource, whitened
 from w2v_cli.vectors.matrix import unit
 
 _WHITENING = 0.25
@@ -32,7 +32,7 @@ _PREDICTED = 0.4
 _RIDGE = 1.0
 
 
-def taught(own: Array, teachers: Array, frequencies: Frequencies, scratch: Path) -> Rows:
+def taught(own: Array, teachers: Array, frequencies: Frequencies, scratch: Path) -> RowSource:
     """The corpus's unit vectors with the teacher's beside them. Its zero rows are unknown words."""
     known = teachers.any(axis=1)
     if known.sum() < 2:
@@ -63,7 +63,7 @@ def _trust(agreement: Array, frequencies: Frequencies) -> Array:
     return np.asarray((1 - doubt) * (1 - frequencies.keyness), np.float32)
 
 
-def _predictor(inputs: Array, targets: Array, weights: Array) -> Rows:
+def _predictor(inputs: Array, targets: Array, weights: Array) -> RowSource:
     """Unit predictions by weighted ridge regression, each as if its own row had been left out.
 
     Leaving a row out takes h · target from its prediction, up to a factor, for its leverage h.

@@ -11,8 +11,8 @@ from sentence_transformers import SentenceTransformer
 from transformers import PreTrainedTokenizerBase
 from transformers.utils.logging import disable_progress_bar
 
-from w2v_cli.arrays import Array, spans
-from w2v_cli.errors import W2VError
+from w2v_cli.base.arrays import Array, spans
+from w2v_cli.base.errors import W2VError
 
 _WORDS_PER_BATCH = 256
 # A word is a few tokens long, and the fused attention is made for thousands.

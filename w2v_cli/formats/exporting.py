@@ -9,14 +9,14 @@ from typing import BinaryIO, get_args
 import numpy as np
 
 from w2v_cli import __version__
-from w2v_cli.arrays import Array, spans
-from w2v_cli.errors import W2VError, import_extra
-from w2v_cli.files import COMPRESSORS, STANDARD_STREAM, AnyPath, compressing, whole_file
+from w2v_cli.base.arrays import Array, spans
+from w2v_cli.base.errors import W2VError, import_extra
+from w2v_cli.base.files import COMPRESSORS, STANDARD_STREAM, AnyPath, compressing, whole_file
+from w2v_cli.base.recipe import Input, Recipe, write_recipe
+from w2v_cli.base.report import human_bytes, log, progress
+from w2v_cli.base.settings import check_positive
 from w2v_cli.formats.fasttext_binary import write_fasttext
 from w2v_cli.formats.format_names import Format, Precision, format_for
-from w2v_cli.recipe import Input, Recipe, write_recipe
-from w2v_cli.report import human_bytes, log, progress
-from w2v_cli.settings import check_positive
 from w2v_cli.vectors.matrix import Floats
 from w2v_cli.vectors.model import Model
 from w2v_cli.vectors.model_file import ModelFile, whole_model, write_model

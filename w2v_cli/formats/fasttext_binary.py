@@ -16,11 +16,11 @@ from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
-from w2v_cli.arrays import Array, map_array, spans
-from w2v_cli.errors import W2VError
+from w2v_cli.base.arrays import Array, map_array, spans
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.reading import BLOCK_BYTES, Source, damaged
+from w2v_cli.base.report import log, progress
 from w2v_cli.formats.layout import MOST_DIMENSIONS
-from w2v_cli.reading import BLOCK_BYTES, Source, damaged
-from w2v_cli.report import log, progress
 from w2v_cli.vectors.hashed_ngrams import LONGEST_NGRAM, NgramTable
 from w2v_cli.vectors.model import Model
 

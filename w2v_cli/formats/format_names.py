@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
-from w2v_cli.files import COMPRESSORS
+from w2v_cli.base.files import COMPRESSORS
 
 Format = Literal["text", "binary", "glove", "fasttext", "gensim", "npz", "projector", "w2v"]
 Precision = Literal["float16", "int8"]

@@ -5,13 +5,10 @@ from pathlib import Path
 import numpy as np
 
 from w2v_cli import __version__
-from w2v_cli.arrays import Array, spans
-from w2v_cli.errors import W2VError
-from w2v_cli.files import AnyPath
-from w2v_cli.formats.fasttext_binary import MAGIC, read_fasttext
-from w2v_cli.formats.layout import is_number, is_text
-from w2v_cli.formats.vector_rows import read_rows
-from w2v_cli.reading import (
+from w2v_cli.base.arrays import Array, spans
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.files import AnyPath
+from w2v_cli.base.reading import (
     BLOCK_BYTES,
     Source,
     check_inputs,
@@ -19,12 +16,15 @@ from w2v_cli.reading import (
     detect_encoding,
     open_source,
 )
-from w2v_cli.recipe import Input, Recipe, read_recipe
-from w2v_cli.report import log, progress
-from w2v_cli.settings import check_positive
+from w2v_cli.base.recipe import Input, Recipe, read_recipe
+from w2v_cli.base.report import log, progress
+from w2v_cli.base.settings import check_positive
+from w2v_cli.base.workdir import WorkFolder
+from w2v_cli.formats.fasttext_binary import MAGIC, read_fasttext
+from w2v_cli.formats.layout import is_number, is_text
+from w2v_cli.formats.vector_rows import read_rows
 from w2v_cli.vectors.model import Model, load
 from w2v_cli.vectors.model_file import ModelFile, whole_model, write_model
-from w2v_cli.workdir import WorkFolder
 
 
 def import_vectors(

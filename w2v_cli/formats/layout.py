@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import takewhile
 
-from w2v_cli.errors import W2VError
+from w2v_cli.base.errors import W2VError
 
 MOST_DIMENSIONS = 65_536
 MOST_BYTES = 10**12

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v_cli.compiling import compiled, inlined
+from w2v_cli.base.compiling import compiled, inlined
 from w2v_cli.vectors.matrix import Floats
 
 Bytes = NDArray[np.uint8]

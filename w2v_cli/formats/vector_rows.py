@@ -8,13 +8,13 @@ from itertools import chain
 
 import numpy as np
 
-from w2v_cli.errors import W2VError
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.reading import Source
 from w2v_cli.formats.layout import Layout, is_number, recognise
 from w2v_cli.formats.vector_tables import Table, table_in
-from w2v_cli.reading import Source
 from w2v_cli.vectors.matrix import Floats
 
-Block = tuple[list[bytes], Floats]
+VectorBlock = tuple[list[bytes], Floats]
 
 LONGEST_ROW = 4 << 20
 # Plain Python gets through this much text in the time that numba takes to load.
@@ -23,7 +23,7 @@ BYTES_WORTH_COMPILING = 32 << 20
 _STRAY_NUMBER = re.compile(rb"(?i) (?:0|-\d+|[-+]?(?:\d*\.\d+|\d+(?=e))(?:e[-+]?\d+)?)$")
 
 
-def read_rows(source: Source, limit: int | None) -> tuple[Layout, Iterator[Block]]:
+def read_rows(source: Source, limit: int | None) -> tuple[Layout, Iterator[VectorBlock]]:
     """Words come undecoded, since some tools cut them in the middle of a character."""
     chunks = _chunks(source)
     head = next(chunks, b"").removeprefix(codecs.BOM_UTF8)
@@ -50,7 +50,7 @@ def _chunks(source: Source) -> Iterator[bytes]:
 
 def _binary_blocks(
     chunks: Iterable[bytes], layout: Layout, name: str, limit: int | None
-) -> Iterator[Block]:
+) -> Iterator[VectorBlock]:
     width, rest, done = 4 * layout.dim, b"", 0
     for chunk in chunks:
         data, at = rest + chunk, 0
@@ -87,7 +87,7 @@ def _text_blocks(
     name: str,
     limit: int | None,
     size: int,
-) -> Iterator[Block]:
+) -> Iterator[VectorBlock]:
     lines_done, done, seen = layout.header.count(b"\n"), 0, 0
     blank = (string.whitespace + (table.delimiter if table else "")).encode()
     for block in _whole_lines(chunks, name):

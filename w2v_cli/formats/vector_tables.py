@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise, takewhile
 
-from w2v_cli.errors import W2VError
+from w2v_cli.base.errors import W2VError
 from w2v_cli.formats.layout import is_number
 
 _DELIMITERS = "\t;, "

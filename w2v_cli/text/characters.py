@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import cache, lru_cache
 
-from w2v_cli.alphabets import HANGUL
+from w2v_cli.base.alphabets import HANGUL
 
 COMMON_PUNCTUATION = "，。、“”：；（）《》「」！？"
 # Stands in for a word that was set aside. `normalise` leaves none in the text.

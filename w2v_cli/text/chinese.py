@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
-from w2v_cli.alphabets import HAN
-from w2v_cli.errors import import_extra
+from w2v_cli.base.alphabets import HAN
+from w2v_cli.base.errors import import_extra
 from w2v_cli.text.characters import COMMON_PUNCTUATION, STAND_IN, word_pattern
 from w2v_cli.text.glue import JOINABLE, Glue
 from w2v_cli.text.libraries import standard_jieba
@@ -64,7 +64,7 @@ class ChineseSegmenter:
             frequency = words[word] and max(words[word], self._jieba.suggest_freq(word))
             self._jieba.add_word(word, frequency, None)
 
-    def learn(self, word: str, frequency: int | None) -> bool:
+    def takes_word(self, word: str, frequency: int | None) -> bool:
         """The dictionary has the rules' words already."""
         return bool(JOINABLE.fullmatch(word))
 

@@ -2,7 +2,7 @@
 
 import re
 
-from w2v_cli.alphabets import HAN
+from w2v_cli.base.alphabets import HAN
 from w2v_cli.text.rules import Rules
 
 _FULL_WIDTH_MARKS, _OTHER_MARKS = "，。！？；", ",.!?;…~"

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-from w2v_cli.alphabets import HAN
+from w2v_cli.base.alphabets import HAN
 from w2v_cli.corpus.documents import Batch
 from w2v_cli.corpus.web_text import without_web_markup
 from w2v_cli.text.libraries import standard_jieba

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from w2v_cli.arrays import Array
+from w2v_cli.base.arrays import Array
 from w2v_cli.text.settings import PhraseSettings
 from w2v_cli.tokens.encoding import EncodedCorpus
 from w2v_cli.tokens.pairs import PairCounter, Pairs

@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.parallel import Compute
+from w2v_cli.base.recipe import Recipe
+from w2v_cli.base.report import log
+from w2v_cli.base.stage import Piece
 from w2v_cli.corpus.documents import BATCH_BYTES, Batch, Corpus
-from w2v_cli.errors import W2VError
-from w2v_cli.parallel import Compute
-from w2v_cli.recipe import Recipe
-from w2v_cli.report import log
-from w2v_cli.stage import Piece, run_stage
+from w2v_cli.corpus.stage_runner import run_stage
 from w2v_cli.text.cleaning import blocks_of, lines_of
 from w2v_cli.text.libraries import OPENCC, if_installed, opencc_converter
 from w2v_cli.text.scripts import convert_text

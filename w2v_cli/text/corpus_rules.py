@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from w2v_cli.errors import W2VError
-from w2v_cli.recipe import Recipe
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.recipe import Recipe
 from w2v_cli.text.characters import as_token
 from w2v_cli.text.libraries import standard_jieba
 from w2v_cli.text.model_phrases import ModelPhrases, pairs_in

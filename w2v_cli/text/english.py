@@ -14,7 +14,7 @@ class EnglishSegmenter:
         # The first branch is a short cut for most words. Taking the space too saves a search.
         self._words = re.compile(f"([a-z]++(?=,? )|{word_pattern()}|[\n{STAND_IN}]) ?").findall
 
-    def learn(self, word: str, frequency: int | None) -> bool:
+    def takes_word(self, word: str, frequency: int | None) -> bool:
         return False
 
     def cut(self, text: str) -> tuple[bytes, int]:

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from w2v_cli.arrays import Array, read_into
-from w2v_cli.compiling import compiled
+from w2v_cli.base.arrays import Array, read_into
+from w2v_cli.base.compiling import compiled
 from w2v_cli.text.collocations import Collocations
 from w2v_cli.text.model_phrases import NO_PHRASE, best_first
-from w2v_cli.tokens.encoding import LINE_END, EncodedCorpus
+from w2v_cli.tokens.encoding import EncodedCorpus
+from w2v_cli.tokens.scanning import LINE_END
 
 IDS_AT_A_TIME = 1 << 18
 _SPACE, _NEWLINE, _UNDERSCORE = b" \n_"

@@ -6,8 +6,8 @@ from functools import lru_cache
 from itertools import chain
 from typing import Any
 
-from w2v_cli.alphabets import HANGUL
-from w2v_cli.errors import import_extra
+from w2v_cli.base.alphabets import HANGUL
+from w2v_cli.base.errors import import_extra
 from w2v_cli.text.characters import STAND_IN, word_pattern
 from w2v_cli.text.rules import Rules
 
@@ -32,11 +32,6 @@ _NODES_REMEMBERED = 1 << 18
 
 Morpheme = tuple[int, str, str]
 """Its place in the text, its form and its tag."""
-
-
-def korean_segmenter(rules: Rules) -> "MecabSegmenter | KiwiSegmenter":
-    """Recipes from w2v 0.1.0 name a Chinese segmenter here, and their text was cut by Kiwi."""
-    return MecabSegmenter(rules) if rules.segmenter == "mecab" else KiwiSegmenter(rules)
 
 
 class _KoreanSegmenter:
@@ -86,7 +81,7 @@ class MecabSegmenter(_KoreanSegmenter):
         self._parse = import_extra("mecab_ko", "ko", "Korean").Tagger(_NODE_FORMAT).parse
         self._lemmas_of = lru_cache(_NODES_REMEMBERED)(self._lemmas_of_node)
 
-    def learn(self, word: str, frequency: int | None) -> bool:
+    def takes_word(self, word: str, frequency: int | None) -> bool:
         """Its dictionary is fixed, so it can take only the words that it has."""
         if not _HANGUL.fullmatch(word):
             return False
@@ -131,7 +126,7 @@ class KiwiSegmenter(_KoreanSegmenter):
         # Its names of several words would swallow common ones. `phrases` finds those that matter.
         self._kiwi = kiwipiepy.Kiwi(num_workers=1, load_multi_dict=False, load_typo_dict=False)
 
-    def learn(self, word: str, frequency: int | None) -> bool:
+    def takes_word(self, word: str, frequency: int | None) -> bool:
         if learnt := bool(_HANGUL.fullmatch(word)) and frequency != 0:
             self._kiwi.add_user_word(word, "NNP", _USER_WORD_SCORE)
         return learnt

@@ -4,10 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-from w2v_cli.alphabets import HAN, HANGUL
-from w2v_cli.errors import W2VError
-from w2v_cli.recipe import Recipe
-from w2v_cli.report import log
+from w2v_cli.base.alphabets import HAN, HANGUL
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.recipe import Recipe
+from w2v_cli.base.report import log
 from w2v_cli.text.settings import Language
 
 NAMES: dict[str, str] = {"zh": "Chinese", "ko": "Korean", "en": "English"}

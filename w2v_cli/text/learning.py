@@ -18,11 +18,11 @@ from typing import IO, Any
 
 import numpy as np
 
-from w2v_cli.arrays import Array
+from w2v_cli.base.arrays import Array
+from w2v_cli.base.files import is_on_disk
+from w2v_cli.base.parallel import ordered_map
+from w2v_cli.base.report import logging_only
 from w2v_cli.corpus.documents import Batch, Corpus
-from w2v_cli.files import STANDARD_STREAM
-from w2v_cli.parallel import ordered_map
-from w2v_cli.report import logging_only
 from w2v_cli.text.chinese import ChineseSegmenter
 from w2v_cli.text.cleaning import blocks_of
 from w2v_cli.text.glue import JOINABLE
@@ -54,7 +54,7 @@ class RereadCorpus(Corpus):
 
         That much is kept in a temporary file in `scratch`, since it cannot be read twice.
         """
-        if all(path != STANDARD_STREAM and path.is_file() for path in self.files):
+        if all(map(is_on_disk, self.files)):
             with logging_only(logging.ERROR):  # The second reading has the same things to say.
                 yield from super().read(self.files, threads, advance)
             return

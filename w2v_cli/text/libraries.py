@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from w2v_cli.errors import W2VError
+from w2v_cli.base.errors import W2VError
 
 # Both install as `opencc`. We use only `OpenCC(config).convert(text)`, which they share.
 OPENCC = ("opencc", "opencc-python-reimplemented")

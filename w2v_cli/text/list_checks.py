@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterable
 from itertools import compress
 
-from w2v_cli.alphabets import HAN, HANGUL
-from w2v_cli.report import log, printable
+from w2v_cli.base.alphabets import HAN, HANGUL
+from w2v_cli.base.report import log, printable
 from w2v_cli.text.word_lists import WordList
 
 # As in 区块链/n and 区块链|100.

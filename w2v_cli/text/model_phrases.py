@@ -8,8 +8,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from w2v_cli.arrays import Array
-from w2v_cli.recipe import Recipe
+from w2v_cli.base.arrays import Array
+from w2v_cli.base.recipe import Recipe
 
 NO_PHRASE = np.iinfo(np.int32).max
 

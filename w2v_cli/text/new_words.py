@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from w2v_cli.arrays import Array
+from w2v_cli.base.arrays import Array
 from w2v_cli.text.glue import (
     NO_WORD_ENDS_WITH,
     NO_WORD_STARTS_WITH,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from w2v_cli.arrays import Array
+from w2v_cli.base.arrays import Array
 
 # The ids of what joins nothing: punctuation or a line's end, and a number or a Latin word.
 BREAK, FOREIGN = 0, 1

@@ -2,18 +2,16 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
-from w2v_cli.errors import W2VError
-from w2v_cli.files import STANDARD_STREAM, compressing, whole_file
-from w2v_cli.parallel import Compute
-from w2v_cli.reading import check_inputs
-from w2v_cli.recipe import Recipe, plan_recipe, read_recipe, write_recipe
-from w2v_cli.report import log, progress
-from w2v_cli.stage import up_to_date
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.parallel import Compute
+from w2v_cli.base.reading import check_inputs
+from w2v_cli.base.recipe import Recipe, plan_recipe
+from w2v_cli.base.report import log, progress
+from w2v_cli.base.stage import write_output
 from w2v_cli.text.collocations import Collocations, find_collocations
 from w2v_cli.text.joining import joined_text
 from w2v_cli.text.model_phrases import pairs_in
@@ -43,28 +41,25 @@ def join_phrases(
         "encoding": settings.encoding,
     }
     recipe = plan_recipe("phrases", shaping, inputs)
-    if reuse and (earlier := up_to_date(recipe, read_recipe(output), output)):
-        return earlier
-    joins = 0
-    with whole_file(output, inputs) as file, compressing(file, output) as stream:
-        # The temporary folder may be in memory, and the draft's is cleared even after a kill.
-        beside = None if output == STANDARD_STREAM else Path(file.name).parent
+
+    def write(stream: BinaryIO, scratch: Path | None) -> dict[str, Any]:
+        joins = 0
         with (
-            _collocations(inputs, settings, compute, beside) as (corpus, pairs),
+            _collocations(inputs, settings, compute, scratch) as (corpus, pairs),
             progress("phrases", len(corpus.ids), " tokens") as bar,
         ):
             for text, done, joined in joined_text(corpus, pairs):
                 stream.write(text.data)
                 bar.update(done)
                 joins += joined
-    counts = {"phrases": len(pairs.scores), "joined": joins, "tokens": corpus.tokens - joins}
-    earlier_pairs = pairs_in(recipe)
-    run = 1 + max(earlier_pairs.values(), default=0)
-    found = {phrase: run for phrase in _spelt(corpus, pairs) if phrase not in earlier_pairs}
-    recipe = replace(recipe, counts=counts | {"pairs": earlier_pairs | found})
-    write_recipe(output, recipe)
-    log.info(f"phrases: found {len(pairs.scores):,}, and joined {joins:,} pairs of words.")
-    return recipe
+        log.info(f"phrases: found {len(pairs.scores):,}, and joined {joins:,} pairs of words.")
+        earlier = pairs_in(recipe)
+        run = 1 + max(earlier.values(), default=0)
+        found = {phrase: run for phrase in _spelt(corpus, pairs) if phrase not in earlier}
+        counts = {"phrases": len(pairs.scores), "joined": joins, "tokens": corpus.tokens - joins}
+        return counts | {"pairs": earlier | found}
+
+    return write_output(recipe, inputs, output, reuse, write)
 
 
 def list_phrases(inputs: list[Path], settings: PhraseSettings, compute: Compute) -> list[Phrase]:

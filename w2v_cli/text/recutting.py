@@ -13,11 +13,12 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
-from w2v_cli.parallel import Compute
-from w2v_cli.reading import Source, text_blocks
-from w2v_cli.recipe import Recipe, read_recipe
-from w2v_cli.report import log
-from w2v_cli.stage import Piece, run_stage
+from w2v_cli.base.parallel import Compute
+from w2v_cli.base.reading import Source, text_blocks
+from w2v_cli.base.recipe import Recipe, read_recipe
+from w2v_cli.base.report import log
+from w2v_cli.base.stage import Piece
+from w2v_cli.corpus.stage_runner import run_stage
 from w2v_cli.text.glue import Glue
 from w2v_cli.text.model_phrases import ModelPhrases, pairs_in
 from w2v_cli.text.regional import REGIONAL_WORDS

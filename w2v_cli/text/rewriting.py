@@ -10,7 +10,7 @@ from operator import eq
 
 import numpy as np
 
-from w2v_cli.arrays import Array
+from w2v_cli.base.arrays import Array
 from w2v_cli.text.user_words import put_back
 
 _KEY_UNITS = 4

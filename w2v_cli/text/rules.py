@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
-from w2v_cli.errors import W2VError
-from w2v_cli.recipe import Recipe
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.recipe import Recipe
 from w2v_cli.text.characters import as_token
 from w2v_cli.text.libraries import if_installed
 from w2v_cli.text.scripts import convert_text
@@ -55,6 +55,10 @@ class Rules:
         settings = segmenting.counts | segmenting.settings
         rules = cls(**{f.name: settings[f.name] for f in fields(cls) if f.name in settings})
         rules = replace(rules, conversion=if_installed(rules.conversion))
+        if rules.lang == "ko" and rules.segmenter != "mecab":
+            rules = replace(
+                rules, segmenter="kiwi"
+            )  # w2v 0.1.0 names a Chinese one, but used Kiwi.
         # A shared model lists no word outside its vocabulary.
         return rules._with_built_in_list() if "stopwords" in segmenting.withheld else rules
 

@@ -2,11 +2,11 @@
 
 import re
 
-from w2v_cli.text.doubtful import DOUBTFUL, Place, spell, traditional_character
+from w2v_cli.text.ambiguous_characters import AMBIGUOUS, Position, spell, traditional_character
 from w2v_cli.text.libraries import opencc_converter
 from w2v_cli.text.settings import SIMPLIFY
 
-_DOUBTFUL = re.compile(f"[{DOUBTFUL}]")
+_AMBIGUOUS = re.compile(f"[{AMBIGUOUS}]")
 
 
 def convert_text(text: str, config: str = SIMPLIFY) -> str:
@@ -17,7 +17,7 @@ def convert_text(text: str, config: str = SIMPLIFY) -> str:
         return opencc_converter(config)(text)
     if text.isascii():
         return text
-    may_change = traditional_character(or_else=DOUBTFUL).search
+    may_change = traditional_character(or_else=AMBIGUOUS).search
     lines = text.split("\n")
     for number, line in enumerate(lines):
         # One change can bring another within reach, as in 迴覆 → 回覆 → 回复.
@@ -29,8 +29,8 @@ def convert_text(text: str, config: str = SIMPLIFY) -> str:
 def _simplify_once(line: str) -> str:
     converted = opencc_converter(SIMPLIFY)(line)  # Always one character for one.
     pieces, done = [], 0
-    for found in _DOUBTFUL.finditer(line):
+    for found in _AMBIGUOUS.finditer(line):
         at = found.start()
-        pieces += [converted[done:at], spell(Place(line, converted, at))]
+        pieces += [converted[done:at], spell(Position(line, converted, at))]
         done = at + 1
     return "".join([*pieces, converted[done:]])

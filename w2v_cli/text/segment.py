@@ -11,14 +11,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import xxhash
 
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.files import STANDARD_STREAM, check_replaceable
+from w2v_cli.base.parallel import Compute
+from w2v_cli.base.reading import bytes_on_disk
+from w2v_cli.base.recipe import Recipe
+from w2v_cli.base.report import log, printable, progress
+from w2v_cli.base.stage import Piece
 from w2v_cli.corpus.documents import BATCH_BYTES, Batch, Corpus
-from w2v_cli.errors import W2VError
-from w2v_cli.files import STANDARD_STREAM, check_replaceable
-from w2v_cli.parallel import Compute
-from w2v_cli.reading import bytes_on_disk
-from w2v_cli.recipe import Recipe
-from w2v_cli.report import log, printable, progress
-from w2v_cli.stage import Piece, run_stage
+from w2v_cli.corpus.stage_runner import run_stage
 from w2v_cli.text.characters import normalise
 from w2v_cli.text.cleaning import blocks_of, cleaned, lines_of
 from w2v_cli.text.language import check_language, language_of
@@ -29,7 +30,7 @@ from w2v_cli.text.model_phrases import ModelPhrases
 from w2v_cli.text.rules import MAX_TOKEN_BYTES, Rules
 from w2v_cli.text.settings import SIMPLIFY, SegmentSettings
 from w2v_cli.text.tokeniser import Tokeniser
-from w2v_cli.tokens.document_index import Documents, IndexWriter, lacks_index
+from w2v_cli.tokens.document_index import DocumentRun, IndexWriter, lacks_index
 
 if TYPE_CHECKING:
     from w2v_cli.vectors.model_file import ModelFile
@@ -132,7 +133,7 @@ def _inherited(rules: Rules, settings: SegmentSettings) -> Rules:
     contradicted = {
         f"--lang {settings.lang}": settings.lang not in (None, rules.lang),
         f"--segmenter {settings.segmenter}": settings.segmenter in ("mecab", "kiwi")
-        and (settings.segmenter == "mecab") != (rules.segmenter == "mecab"),
+        and settings.segmenter != rules.segmenter,
         "--no-convert": settings.no_convert and rules.conversion,
         "--no-new-words": not settings.new_words and rules.new_words,
         "--no-stopwords": settings.no_stopwords and rules.built_in_stopwords,
@@ -145,7 +146,7 @@ def _inherited(rules: Rules, settings: SegmentSettings) -> Rules:
     return replace(rules, raw=rules.raw or settings.raw)
 
 
-class Block(NamedTuple):
+class NumberedBlock(NamedTuple):
     batches: list[Batch]
     number: int
 
@@ -177,9 +178,9 @@ class SegmentStage:
         reading = {"encoding": settings.encoding, "column": settings.column} | self.grouping
         return self.rules.as_settings() | reading | ({"from_model": True} if self.phrases else {})
 
-    def blocks(self, batches: Iterable[Batch]) -> Iterator[Block]:
+    def blocks(self, batches: Iterable[Batch]) -> Iterator[NumberedBlock]:
         for number, block in enumerate(blocks_of(batches, BATCH_BYTES[self.rules.lang])):
-            yield Block(block, number)
+            yield NumberedBlock(block, number)
 
     def text_of(self, batches: list[Batch]) -> str:
         """Clean, converted and normalised lines."""
@@ -190,7 +191,7 @@ class SegmentStage:
             text = self.rules.convert(text)
         return normalise(text)
 
-    def transform(self, block: Block) -> Piece:
+    def transform(self, block: NumberedBlock) -> Piece:
         texts = [lines_of([batch], self.rules.raw) for batch in block.batches]
         text = self._normalised("".join(texts), block.batches[0].made_by)
         piece = self._tokeniser.piece(text, _document_starts(block.batches, texts))
@@ -240,9 +241,9 @@ def _document_starts(batches: list[Batch], texts: list[str]) -> list[int]:
     return [0, *accumulate(lengths[:-1])]
 
 
-def _documents(batches: list[Batch], lines: Iterator[int]) -> list[Documents]:
+def _documents(batches: list[Batch], lines: Iterator[int]) -> list[DocumentRun]:
     return [
-        Documents(
+        DocumentRun(
             None if one.are_rows else one.file, list(islice(lines, len(one.texts))), one.groups
         )
         for one in batches

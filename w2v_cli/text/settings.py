@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.settings import option
 from w2v_cli.corpus.settings import ReadSettings, TextSettings
-from w2v_cli.errors import W2VError
-from w2v_cli.settings import option
 
 Language = Literal["zh", "ko", "en"]
 SIMPLIFY = "t2s"

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 from typing import Any, Protocol
 
-from w2v_cli.stage import Piece
+from w2v_cli.base.stage import Piece
 from w2v_cli.text.characters import STAND_IN, normalise
 from w2v_cli.text.chinese import ChineseSegmenter
 from w2v_cli.text.english import EnglishSegmenter
-from w2v_cli.text.korean import korean_segmenter
+from w2v_cli.text.korean import KiwiSegmenter, MecabSegmenter
 from w2v_cli.text.list_checks import check_lists
 from w2v_cli.text.rules import MAX_TOKEN_BYTES, Rules
 from w2v_cli.text.settings import SegmentSettings
@@ -18,8 +18,8 @@ from w2v_cli.tokens.lengths import without_long_tokens
 
 
 class Segmenter(Protocol):
-    def learn(self, word: str, frequency: int | None) -> bool:
-        """Take a user word into the dictionary, or return False if it cannot go there."""
+    def takes_word(self, word: str, frequency: int | None) -> bool:
+        """Whether its dictionary holds this user word, which it adds there if it can."""
 
     def cut(self, text: str) -> tuple[bytes, int]:
         """Normalised lines to UTF-8 lines of tokens, and the number of stopwords left out.
@@ -29,9 +29,10 @@ class Segmenter(Protocol):
 
 
 _SEGMENTERS: dict[str, Callable[[Rules], Segmenter]] = {
-    "zh": ChineseSegmenter,
-    "ko": korean_segmenter,
-    "en": EnglishSegmenter,
+    "rjieba": ChineseSegmenter,
+    "jieba": ChineseSegmenter,
+    "mecab": MecabSegmenter,
+    "kiwi": KiwiSegmenter,
 }
 
 
@@ -41,11 +42,12 @@ class Tokeniser:
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
         self._stopwords = frozenset(rules.stopwords)
-        self._segmenter = _SEGMENTERS[rules.lang](rules)
+        kind = EnglishSegmenter if rules.lang == "en" else _SEGMENTERS[rules.segmenter]
+        self._segmenter = kind(rules)
         self._user_words = UserWords(
             word
             for word, frequency in rules.user_words.items()
-            if not self._segmenter.learn(word, frequency) and frequency != 0
+            if not self._segmenter.takes_word(word, frequency) and frequency != 0
         )
 
     def __reduce__(self) -> tuple[type["Tokeniser"], tuple[Rules]]:

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-from w2v_cli.alphabets import HAN, HANGUL
+from w2v_cli.base.alphabets import HAN, HANGUL
 from w2v_cli.text.characters import STAND_IN
 
 _LETTER = rf"[^\W_{HAN}{HANGUL}]"

@@ -6,9 +6,9 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from w2v_cli.alphabets import HAN, HANGUL
-from w2v_cli.errors import W2VError
-from w2v_cli.reading import (
+from w2v_cli.base.alphabets import HAN, HANGUL
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.reading import (
     BLOCK_BYTES,
     codec_for,
     detect_encoding,
@@ -16,7 +16,7 @@ from w2v_cli.reading import (
     open_source,
     text_blocks,
 )
-from w2v_cli.report import log
+from w2v_cli.base.report import log
 
 _PACKAGE = Path(__file__).parents[1]
 _NUMBER = r"-?[0-9]{1,15}(?:\.[0-9]+)?(?:[eE]-?[0-9]+)?"

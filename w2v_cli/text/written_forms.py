@@ -11,7 +11,7 @@ from functools import cache
 from itertools import chain, compress
 from operator import ne
 
-from w2v_cli.alphabets import HANGUL
+from w2v_cli.base.alphabets import HANGUL
 from w2v_cli.corpus.sifting import Spelling
 from w2v_cli.text.characters import normalise
 from w2v_cli.text.libraries import opencc_converter

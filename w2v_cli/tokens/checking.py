@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from w2v_cli.alphabets import HAN, OTHER_SPACES
+from w2v_cli.base.alphabets import HAN, OTHER_SPACES
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.reading import Source, text_blocks
+from w2v_cli.base.recipe import read_recipe
 from w2v_cli.corpus.kinds import binary_kind, refuse_dump
 from w2v_cli.corpus.walking import is_archive
-from w2v_cli.errors import W2VError
-from w2v_cli.reading import Source, text_blocks
-from w2v_cli.recipe import read_recipe
 from w2v_cli.tokens.lengths import without_long_tokens
 
 MAX_TOKEN_BYTES = 100_000

@@ -14,16 +14,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from w2v_cli.arrays import Array
-from w2v_cli.errors import W2VError
-from w2v_cli.files import digest_of, whole_path
-from w2v_cli.reading import open_source, text_blocks
-from w2v_cli.recipe import Recipe, read_recipe
-from w2v_cli.report import logging_only
-from w2v_cli.vectors.array_file import read_arrays, write_arrays
+from w2v_cli.base.array_file import read_arrays, write_arrays
+from w2v_cli.base.arrays import Array
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.files import digest_of, whole_path
+from w2v_cli.base.reading import open_source, text_blocks
+from w2v_cli.base.recipe import Recipe, read_recipe
+from w2v_cli.base.report import logging_only
 
 
-class Documents(NamedTuple):
+class DocumentRun(NamedTuple):
     """Some rows of a table, or else one stretch of a text file, once they are tokens."""
 
     text_file: str | None
@@ -50,7 +50,7 @@ class IndexWriter:
     def __len__(self) -> int:
         return len(self._lines)
 
-    def add(self, documents: Documents) -> None:
+    def add(self, documents: DocumentRun) -> None:
         if documents.text_file is not None and documents.text_file == self._text_file:
             self._lines[-1] += documents.lines[0]
             return

@@ -8,15 +8,13 @@ from typing import BinaryIO
 
 import numpy as np
 
-from w2v_cli.arrays import Array, map_array, word_hashes
-from w2v_cli.reading import open_sources
-from w2v_cli.recipe import digest_of
+from w2v_cli.base.arrays import Array, map_array, word_hashes
+from w2v_cli.base.files import digest_of
+from w2v_cli.base.reading import open_sources
 from w2v_cli.tokens.checking import token_blocks
 from w2v_cli.tokens.parts import Part, write_parts
 from w2v_cli.tokens.scanning import LINE_END, renumber
 from w2v_cli.tokens.vocabulary import Vocabulary, WordIndex, merge_parts
-
-__all__ = ["LINE_END", "EncodedCorpus", "IdWriter", "encode_files", "encode_parts", "read_parts"]
 
 _IDS_AT_A_TIME = 1 << 18
 

@@ -5,7 +5,6 @@ stays in the cache (Gustavson 1978), so nothing is hashed or sorted. Each stretc
 leaves its matrix on disk as a tally, and tallies are added up the same way, a few at a time.
 """
 
-from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
@@ -17,9 +16,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from w2v_cli.arrays import Array, read_into, spans
-from w2v_cli.compiling import compiled, prefetch_item
-from w2v_cli.report import progress
+from w2v_cli.base.arrays import Array, read_into, spans
+from w2v_cli.base.compiling import compiled, prefetch_item
+from w2v_cli.base.parallel import kept_ahead
+from w2v_cli.base.report import progress
 from w2v_cli.tokens.scanning import LINE_END
 
 STRETCH = 1 << 23
@@ -124,14 +124,11 @@ class PairCounter:
         """In order, and only a few blocks ahead. The blocks do not depend on the threads."""
         cuts = np.flatnonzero(np.diff(np.cumsum(sizes) // ENTRIES_AT_ONCE)) + 1
         threads = min(self.threads, _MOST_THREADS)
-        pending: deque[Future[Result]] = deque()
         with ThreadPoolExecutor(threads) as pool:
-            for start, end in pairwise([0, *cuts, len(sizes)]):
-                pending.append(pool.submit(work, slice(start, end)))
-                if len(pending) > threads:
-                    yield pending.popleft().result()
-            while pending:
-                yield pending.popleft().result()
+            submitted = (
+                pool.submit(work, slice(*ends)) for ends in pairwise([0, *cuts, len(sizes)])
+            )
+            yield from map(Future.result, kept_ahead(submitted, threads + 1))
 
     @staticmethod
     def _written(blocks: Iterator[Pairs], path: Path, merges: int) -> _Tally:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from w2v_cli.arrays import Array, word_hashes
+from w2v_cli.base.arrays import Array, word_hashes
 from w2v_cli.tokens.scanning import UNKNOWN, Scan, count_and_add, scan_block
 
 WORDS_PER_PART = 2_000_000

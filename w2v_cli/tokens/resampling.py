@@ -9,9 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
-from w2v_cli.arrays import Array, word_hashes
-from w2v_cli.tokens.encoding import LINE_END, EncodedCorpus, IdWriter
-from w2v_cli.tokens.scanning import UNKNOWN
+from w2v_cli.base.arrays import Array, word_hashes
+from w2v_cli.tokens.encoding import EncodedCorpus, IdWriter
+from w2v_cli.tokens.scanning import LINE_END, UNKNOWN
 from w2v_cli.tokens.vocabulary import Vocabulary
 
 # A document with a larger share of its corpus would decide a half by itself, so it is cut up.

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from w2v_cli.arrays import Array
-from w2v_cli.compiling import compiled, inlined
+from w2v_cli.base.arrays import Array
+from w2v_cli.base.compiling import compiled, inlined
 
 LINE_END = -1
 """Stands in a stream of ids wherever a line ends."""

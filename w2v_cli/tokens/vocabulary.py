@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from w2v_cli.arrays import Array, map_array, word_hashes
+from w2v_cli.base.arrays import Array, map_array, word_hashes
 from w2v_cli.tokens.parts import WORDS_PER_PART, Part
 from w2v_cli.tokens.scanning import UNKNOWN
 

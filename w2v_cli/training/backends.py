@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from w2v_cli.errors import W2VError
-from w2v_cli.parallel import Compute
-from w2v_cli.recipe import Recipe
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.parallel import Compute
+from w2v_cli.base.recipe import Recipe
 from w2v_cli.tokens.encoding import EncodedCorpus, read_parts
 from w2v_cli.tokens.parts import Part
 from w2v_cli.training.cpu import CpuEngine
-from w2v_cli.training.engine import Engine, Lesson
+from w2v_cli.training.engine import Engine, TrainingTask
 from w2v_cli.training.gpu.requirements import check_gpu, check_options
 from w2v_cli.training.methods import DEFAULT_MODEL, check_takes
 from w2v_cli.training.network import Network
@@ -50,7 +50,7 @@ def count_parts(
 ) -> list[Part]:
     if compute.ray is None:
         return read_parts(inputs, folder, compute.cores, encoding)
-    from w2v_cli.tokens.shards import count_on_cluster
+    from w2v_cli.tokens.cluster_counting import count_on_cluster
 
     return count_on_cluster(inputs, folder, encoding, compute)
 
@@ -60,18 +60,22 @@ def threads_for(plan: Plan, compute: Compute) -> int:
 
 
 def open_engine(
-    lesson: Lesson, network: Network, compute: Compute, corpus: EncodedCorpus, shards: int | None
+    task: TrainingTask,
+    network: Network,
+    compute: Compute,
+    corpus: EncodedCorpus,
+    shards: int | None,
 ) -> Engine:
     if compute.ray is not None:
         from w2v_cli.training.sharded import ShardedEngine
 
-        return ShardedEngine(lesson, network, corpus.ids_path, shards, compute)
-    if lesson.plan.device == "cuda":
+        return ShardedEngine(task, network, corpus.ids_path, shards, compute)
+    if task.plan.device == "cuda":
         from w2v_cli.training.gpu.engine import GpuEngine
 
-        return GpuEngine(lesson, network, compute.cores)
-    if lesson.plan.loss == "softmax":
+        return GpuEngine(task, network, compute.cores)
+    if task.plan.loss == "softmax":
         from w2v_cli.training.softmax import SoftmaxEngine
 
-        return SoftmaxEngine(lesson, network, threads_for(lesson.plan, compute))
-    return CpuEngine(lesson, network, threads_for(lesson.plan, compute))
+        return SoftmaxEngine(task, network, threads_for(task.plan, compute))
+    return CpuEngine(task, network, threads_for(task.plan, compute))

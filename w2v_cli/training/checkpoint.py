@@ -15,10 +15,11 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from w2v_cli.arrays import Array, row_blocks
-from w2v_cli.errors import W2VError
-from w2v_cli.files import whole_file
-from w2v_cli.report import log
+from w2v_cli.base.arrays import Array, row_blocks
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.files import whole_file
+from w2v_cli.base.report import log
+from w2v_cli.base.settings import flag_for
 from w2v_cli.training.network import Network
 
 _BYTES_PER_SECOND = 400e6  # A guess, until the first save has been timed.
@@ -132,7 +133,7 @@ class Checkpoint:
             )
         for name in changes:
             raise W2VError(
-                f"{path} was saved with --{name.replace('_', '-')} {saved.get(name)}, not "
+                f"{path} was saved with {flag_for(name)} {saved.get(name)}, not "
                 f"{self._work[name]}. Give the same text and settings, or leave out --resume."
             )
 

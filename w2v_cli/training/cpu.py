@@ -6,27 +6,28 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from w2v_cli.arrays import Array
-from w2v_cli.training.engine import Engine, Lesson
+from w2v_cli.base.arrays import Array
+from w2v_cli.training.engine import Engine, TrainingTask
 from w2v_cli.training.fasttext import SubwordNetwork
 from w2v_cli.training.huffman import huffman_paths
-from w2v_cli.training.kernels.drawing import GROUP, Windows
 from w2v_cli.training.kernels.examples import Pieces
-from w2v_cli.training.kernels.hot_rows import Rows
+from w2v_cli.training.kernels.hot_rows import ThreadView
 from w2v_cli.training.kernels.memory import (
     LANES,
     Buffer,
-    Matrix,
+    PaddedMatrix,
     Tile,
     aligned_zeros,
     on_huge_pages,
     padded_rows,
 )
+from w2v_cli.training.kernels.random import GROUP
 from w2v_cli.training.kernels.spans import PREFETCH_DISTANCE, Job, Noise, Scratch, train_spans
 from w2v_cli.training.kernels.step import Batch, Side
 from w2v_cli.training.network import Network
-from w2v_cli.training.sampling import keep_probabilities, uses_of_rows, window_table
+from w2v_cli.training.sampling import keep_probabilities, uses_of_rows
 from w2v_cli.training.schedule import LONGEST_SPAN
+from w2v_cli.training.windows import windows_of
 
 _TRUE_WORDS_PER_STEP_AT_MOST = 12
 _HOT_SHARE = 1 / 4000
@@ -36,11 +37,11 @@ _SPANS_PER_CALL_AT_LEAST = 4
 
 
 class CpuEngine(Engine):
-    def __init__(self, lesson: Lesson, network: Network, threads: int) -> None:
-        super().__init__(lesson, network)
-        self._job = make_job(lesson, network)
-        hot = hot_rows(lesson, self._job, threads)
-        dim = lesson.plan.dim
+    def __init__(self, task: TrainingTask, network: Network, threads: int) -> None:
+        super().__init__(task, network)
+        self._job = make_job(task, network)
+        hot = hot_rows(task, self._job, threads)
+        dim = task.plan.dim
         self._scratches = [make_scratch(self._job, dim, threads, hot) for _ in range(threads)]
         self._pool = ThreadPoolExecutor(threads)
 
@@ -62,25 +63,24 @@ class CpuEngine(Engine):
         self._pool.shutdown()
 
 
-def make_job(lesson: Lesson, network: Network) -> Job:
-    plan, paths, subwords = lesson.plan, None, None
+def make_job(task: TrainingTask, network: Network) -> Job:
+    plan, paths, subwords = task.plan, None, None
     if plan.loss == "hierarchical":
-        paths = _pieces(*huffman_paths(lesson.counts))
+        paths = _pieces(*huffman_paths(task.counts))
     if isinstance(network, SubwordNetwork):
         subwords = _pieces(network.starts, network.rows, np.ones(len(network.rows)))
-    steps = 1 if lesson.cbow else math.ceil((plan.window + 1) / _TRUE_WORDS_PER_STEP_AT_MOST)
-    neighbours = 2 * plan.window if lesson.cbow else math.ceil((plan.window + 1) / steps)
-    lefts, rights = window_table(plan.window, lesson.cbow, GROUP)
+    steps = 1 if task.cbow else math.ceil((plan.window + 1) / _TRUE_WORDS_PER_STEP_AT_MOST)
+    neighbours = 2 * plan.window if task.cbow else math.ceil((plan.window + 1) / steps)
     return Job(
-        Buffer(lesson.ids),
-        Buffer(keep := lesson.keep_chances()),
+        Buffer(task.ids),
+        Buffer(keep := task.keep_chances()),
         len(keep) - 1,
-        Matrix(network.inputs),
-        Matrix(network.outputs),
-        lesson.cbow,
-        Windows(Buffer(lefts.astype("f4")), Buffer(rights.astype("f4")), len(lefts), plan.window),
+        PaddedMatrix(network.inputs),
+        PaddedMatrix(network.outputs),
+        task.cbow,
+        windows_of(task),
         neighbours,
-        _make_noise(lesson, neighbours, steps),
+        _make_noise(task, neighbours, steps),
         paths,
         subwords,
     )
@@ -94,14 +94,14 @@ def make_scratch(job: Job, dim: int, threads: int = 1, hot: tuple[int, int] = (0
     def buffer(size: int, kind: type = np.float32) -> Buffer:
         return Buffer(aligned_zeros(size + LANES, kind))
 
-    def side(matrix: Matrix, size: int) -> Side:
+    def side(matrix: PaddedMatrix, size: int) -> Side:
         addresses = buffer(size, np.int64)
         addresses.array[:] = matrix.address  # Products read a few rows past the last.
         return Side(addresses, buffer(size * examples), buffer(size * examples))
 
-    def rows(matrix: Matrix, count: int) -> Rows:
-        own, copied = (Matrix(padded_rows(count, dim)) for _ in range(2))
-        return Rows(matrix, own, count, copied)
+    def rows(matrix: PaddedMatrix, count: int) -> ThreadView:
+        own, copied = (PaddedMatrix(padded_rows(count, dim)) for _ in range(2))
+        return ThreadView(matrix, own, count, copied)
 
     sources, targets = (
         words * (int(np.diff(pieces.starts.array).max()) if pieces else 1)
@@ -130,12 +130,12 @@ def make_scratch(job: Job, dim: int, threads: int = 1, hot: tuple[int, int] = (0
     )
 
 
-def hot_rows(lesson: Lesson, job: Job, threads: int) -> tuple[int, int]:
+def hot_rows(task: TrainingTask, job: Job, threads: int) -> tuple[int, int]:
     """How many of the first input and output rows each thread keeps copies of."""
     if threads == 1:
         return 0, 0
-    uses = lesson.counts * keep_probabilities(lesson.counts, lesson.plan.sample)
-    uses *= len(lesson.ids) * lesson.plan.epochs / lesson.counts.sum()
+    uses = task.counts * keep_probabilities(task.counts, task.plan.sample)
+    uses *= len(task.ids) * task.plan.epochs / task.counts.sum()
     least = max(uses.sum() * _HOT_SHARE, threads * _STEPS_PER_THREAD_AT_LEAST)
     inputs, outputs = (
         uses_of_rows(uses, pieces.starts.array, pieces.rows.array) if pieces else uses
@@ -149,20 +149,20 @@ def _pieces(starts: Array, rows: Array, signs: Array) -> Pieces:
     return Pieces(*(Buffer(np.asarray(*pair)) for pair in kinds))
 
 
-def _make_noise(lesson: Lesson, neighbours: int, steps: int) -> Noise:
-    negative = lesson.plan.negative if lesson.plan.loss == "negative" else 0
-    if lesson.cbow:
+def _make_noise(task: TrainingTask, neighbours: int, steps: int) -> Noise:
+    negative = task.plan.negative if task.plan.loss == "negative" else 0
+    if task.cbow:
         # Its examples overlap, so sharing noise words between groups as well costs quality.
         stride = drawn = round(1.2 * negative)
     else:
         # Six true words share 10 noise words in place of 30, or 14 in place of 60. How many are
         # new to each group matters more than how many a step has.
         drawn = max(negative, round(neighbours * 0.75 * math.sqrt(negative)))
-        if lesson.plan.model == "fasttext":  # Its rare words' own rows suffer from noisy steps.
+        if task.plan.model == "fasttext":  # Its rare words' own rows suffer from noisy steps.
             drawn = min(3 * drawn, neighbours * negative)
         stride = math.ceil(steps * drawn / 2)
-    aliases = Buffer(on_huge_pages(lesson.noise_aliases()))
-    return Noise(aliases, len(lesson.counts), negative, drawn, stride, steps * drawn)
+    aliases = Buffer(on_huge_pages(task.noise_aliases()))
+    return Noise(aliases, len(task.counts), negative, drawn, stride, steps * drawn)
 
 
 def _shrinking_pieces(count: int, threads: int) -> Iterator[slice]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from w2v_cli.arrays import Array
+from w2v_cli.base.arrays import Array
 from w2v_cli.training.network import Network
 from w2v_cli.training.plan import Plan
 from w2v_cli.training.sampling import alias_table, as_chances, keep_probabilities
@@ -17,7 +17,7 @@ NOISE_EXPONENT = 0.5
 
 
 @dataclass(frozen=True)
-class Lesson:
+class TrainingTask:
     """What one member is to learn, and from what."""
 
     member: str
@@ -32,7 +32,7 @@ class Lesson:
         return self.member == "cbow"
 
     def keep_chances(self) -> Array:
-        """For `drawing.subsample`: up to the first word that is always kept."""
+        """For `random.subsample`: up to the first word that is always kept."""
         kept = keep_probabilities(self.counts, self.plan.sample)
         return as_chances(np.append(0, kept[: np.count_nonzero(kept < 1) + 1]))
 
@@ -49,8 +49,8 @@ class Engine(ABC):
     has_short_spans = True
     """Whether they are too short to be fetched from a disk one by one."""
 
-    def __init__(self, lesson: Lesson, network: Network) -> None:
-        self.lesson, self.network = lesson, network
+    def __init__(self, task: TrainingTask, network: Network) -> None:
+        self.task, self.network = task, network
 
     @abstractmethod
     def train(self, spans: Array) -> Array:
@@ -58,11 +58,11 @@ class Engine(ABC):
 
     def bounds(self) -> Array:
         """Where an epoch's spans start, and the last one ends."""
-        return span_bounds(self.lesson.ids)
+        return span_bounds(self.task.ids)
 
     def untrained_loss(self) -> float:
         """While all scores are zero. For the two softmaxes, a bound: that of the rarest word."""
-        plan, counts = self.lesson.plan, self.lesson.counts
+        plan, counts = self.task.plan, self.task.counts
         if plan.loss == "negative":
             return (1 + plan.negative) * math.log(2)
         return math.log(2 * counts.sum() / counts[-1])

@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from w2v_cli.alphabets import HAN, HANGUL
-from w2v_cli.arrays import Array, spans
+from w2v_cli.base.alphabets import HAN, HANGUL
+from w2v_cli.base.arrays import Array, spans
 from w2v_cli.tokens.vocabulary import Vocabulary
 from w2v_cli.training.network import Network
 from w2v_cli.training.plan import Plan

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 
-from w2v_cli.arrays import Array
-from w2v_cli.parallel import Compute
+from w2v_cli.base.arrays import Array
+from w2v_cli.base.parallel import Compute
 from w2v_cli.tokens.encoding import EncodedCorpus
 from w2v_cli.tokens.vocabulary import Vocabulary
 from w2v_cli.training.backends import open_engine
 from w2v_cli.training.checkpoint import Checkpoint, Progress
-from w2v_cli.training.engine import Engine, Lesson
+from w2v_cli.training.engine import Engine, TrainingTask
 from w2v_cli.training.fasttext import fresh_subword_network
 from w2v_cli.training.glove.engine import GloveEngine, fresh_glove_network
 from w2v_cli.training.loop import run_epochs
@@ -23,7 +23,7 @@ class _Fitter:
     """The code of one of `methods.METHODS`."""
 
     fresh_network: Callable[[Vocabulary, Plan], Network]
-    open_engine: Callable[[Lesson, Network, Compute, EncodedCorpus, int | None], Engine]
+    open_engine: Callable[[TrainingTask, Network, Compute, EncodedCorpus, int | None], Engine]
 
 
 _FITTERS = {
@@ -52,7 +52,7 @@ def fit(
     """Trains each member in turn, and leaves its weights in `networks` without padding."""
     fitter = _FITTERS[plan.method.name]
     for member, network in networks.items():
-        lesson = Lesson(member, plan, corpus.ids, corpus.vocabulary.counts, noise_weights)
-        with closing(fitter.open_engine(lesson, network, compute, corpus, shards)) as engine:
+        task = TrainingTask(member, plan, corpus.ids, corpus.vocabulary.counts, noise_weights)
+        with closing(fitter.open_engine(task, network, compute, corpus, shards)) as engine:
             run_epochs(engine, progress, checkpoint)
     networks.update({name: each.without_padding(plan.dim) for name, each in networks.items()})

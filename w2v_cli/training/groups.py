@@ -8,12 +8,13 @@ from typing import NamedTuple
 import numpy as np
 import xxhash
 
-from w2v_cli.arrays import Array
+from w2v_cli.base.arrays import Array
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.files import digest_of, natural_order, scratch_folder
+from w2v_cli.base.recipe import Recipe
+from w2v_cli.base.report import listed, log, printable
+from w2v_cli.base.workdir import WorkFolder
 from w2v_cli.corpus.grouping import NO_GROUP
-from w2v_cli.errors import W2VError
-from w2v_cli.files import natural_order, scratch_folder
-from w2v_cli.recipe import Recipe, digest_of
-from w2v_cli.report import listed, log, printable
 from w2v_cli.tokens.document_index import DocumentIndex, read_index
 from w2v_cli.tokens.encoding import EncodedCorpus
 from w2v_cli.tokens.resampling import (
@@ -28,7 +29,6 @@ from w2v_cli.training.train import Trainer
 from w2v_cli.vectors.alignment import model_rotation
 from w2v_cli.vectors.groups import are_complete, file_names, grouping_of, stored_groups
 from w2v_cli.vectors.model_file import ModelFile, read_model, set_aside, whole_model, write_model
-from w2v_cli.workdir import WorkFolder
 
 MOST_GROUPS = 200
 _FEWEST_SHUFFLES = 2

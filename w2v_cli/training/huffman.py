@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from w2v_cli.arrays import Array
-from w2v_cli.compiling import compiled
+from w2v_cli.base.arrays import Array
+from w2v_cli.base.compiling import compiled
 
 
 @compiled()

@@ -4,8 +4,8 @@ A row's changes d₁ … dₙ combine to
 
     sum · min(1, (|d₁|² + … + |dₙ|²) / |sum|²)
 
-Changes at right angles are separate lessons, and add up, so a rare word loses nothing. Equal
-changes are one lesson learnt n times, and count once, so a frequent word does not overshoot.
+Changes at right angles are independent, and add up, so a rare word loses nothing. Equal
+changes are one step taken n times, and count once, so a frequent word does not overshoot.
 It is the idea of GraphWord2Vec's and AdaSum's projections, for all the shards in one step.
 """
 
@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from w2v_cli.arrays import Array
-from w2v_cli.compiling import compiled, inlined
+from w2v_cli.base.arrays import Array
+from w2v_cli.base.compiling import compiled, inlined
 
 # A row that some shard never met took few steps in the others, and is far from done: its changes
 # may count this many times. Past 2, an overshoot could grow from round to round.

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from w2v_cli.errors import W2VError
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.settings import flag_for
 
 DEFAULT_MODEL = "ensemble"
 _OPTIONS_OF_ALL = ("model", "deterministic", "device")
@@ -89,10 +90,6 @@ def check_takes(model: str, options: Iterable[str], abilities: Iterable[str]) ->
         if flag not in method.abilities:
             takers = [other for other in METHODS if flag in METHODS[other].abilities]
             raise _lacking(model, flag, takers)
-
-
-def flag_for(option: str) -> str:
-    return "--" + option.replace("_", "-")
 
 
 def _lacking(model: str, flag: str, takers: list[str]) -> W2VError:

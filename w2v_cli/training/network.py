@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from w2v_cli.arrays import Array, row_blocks
+from w2v_cli.base.arrays import Array, row_blocks
 from w2v_cli.training.kernels.memory import padded_rows
 from w2v_cli.training.plan import Plan
 from w2v_cli.vectors.hashed_ngrams import NgramTable

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from w2v_cli.errors import W2VError
-from w2v_cli.recipe import Recipe
-from w2v_cli.training.methods import DEFAULT_MODEL, METHODS, Method, flag_for
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.recipe import Recipe
+from w2v_cli.base.settings import flag_for
+from w2v_cli.training.methods import DEFAULT_MODEL, METHODS, Method
 from w2v_cli.training.settings import Device, Loss, ModelName, TrainSettings
 
 _FIXED_BY_THE_WEIGHTS = ("model", "loss", "dim")

@@ -9,10 +9,10 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from w2v_cli.arrays import Array, spans
-from w2v_cli.errors import W2VError
-from w2v_cli.recipe import Recipe
-from w2v_cli.report import log, logging_only
+from w2v_cli.base.arrays import Array, spans
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.recipe import Recipe
+from w2v_cli.base.report import log, logging_only
 from w2v_cli.tokens.encoding import EncodedCorpus
 from w2v_cli.tokens.resampling import (
     dispersions,

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from w2v_cli.arrays import Array
-from w2v_cli.compiling import compiled
+from w2v_cli.base.arrays import Array
+from w2v_cli.base.compiling import compiled
 
 
 def as_chances(probabilities: Array) -> Array:
@@ -42,7 +42,7 @@ def uses_of_rows(uses: Array, starts: Array, rows: Array) -> Array:
 
 
 def alias_table(weights: Array) -> Array:
-    """Rows of (chance, alias), from which `drawing.draw_noise` draws in proportion to `weights`."""
+    """Rows of (chance, alias), from which `random.draw_noise` draws in proportion to `weights`."""
     shares = weights * (len(weights) / weights.sum())
     aliases = np.arange(len(weights))
     _pair_up(shares, aliases)

@@ -5,7 +5,7 @@ It follows from the seed and the epoch alone, so a checkpoint needs only a place
 
 import numpy as np
 
-from w2v_cli.arrays import Array
+from w2v_cli.base.arrays import Array
 from w2v_cli.tokens.scanning import LINE_END
 from w2v_cli.training.plan import Plan
 

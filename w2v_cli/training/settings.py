@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from w2v_cli.errors import W2VError
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.settings import option
 from w2v_cli.finishing.settings import FinishSettings
-from w2v_cli.settings import option
 
 ModelName = Literal["skipgram", "cbow", "ensemble", "glove", "fasttext"]
 Loss = Literal["negative", "softmax", "hierarchical"]

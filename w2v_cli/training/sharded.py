@@ -19,20 +19,20 @@ from typing import Any
 import numpy as np
 from numba.core.codegen import get_host_cpu_features
 
-from w2v_cli.arrays import Array, map_array
+from w2v_cli.base.arrays import Array, map_array
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.parallel import Compute
+from w2v_cli.base.report import log
+from w2v_cli.cluster.actors import ActorPool
 from w2v_cli.cluster.machines import Cluster, WorkerLost
-from w2v_cli.cluster.team import Team
-from w2v_cli.errors import W2VError
-from w2v_cli.parallel import Compute
-from w2v_cli.report import log
 from w2v_cli.training.cpu import CpuEngine
-from w2v_cli.training.engine import Engine, Lesson
+from w2v_cli.training.engine import Engine, TrainingTask
 from w2v_cli.training.kernels.memory import padded_rows
 from w2v_cli.training.merging import Changes, apply_changes, combine, take_changes
 from w2v_cli.training.network import Network
 from w2v_cli.training.schedule import span_bounds
 
-Part = list[Changes]
+RowChanges = list[Changes]
 """Some of the changed rows, of the inputs and of the outputs."""
 
 _ROUNDS_PER_RUN = 20
@@ -49,25 +49,30 @@ _NETWORKS_PER_SHARD = 3
 
 class ShardedEngine(Engine):
     def __init__(
-        self, lesson: Lesson, network: Network, ids_path: Path, shards: int | None, compute: Compute
+        self,
+        task: TrainingTask,
+        network: Network,
+        ids_path: Path,
+        shards: int | None,
+        compute: Compute,
     ) -> None:
-        super().__init__(lesson, network)
+        super().__init__(task, network)
         self._ids_path, self._cluster = ids_path.absolute(), Cluster(compute)
         self._shards = shards or len(self._cluster.machines())
         self._threads = compute.cores
-        self._team: Team | None = None
-        spans = len(span_bounds(lesson.ids)) - 1
-        self.spans_per_round = round_size(spans, lesson.plan.epochs, self._shards)
+        self._actors: ActorPool | None = None
+        spans = len(span_bounds(task.ids)) - 1
+        self.spans_per_round = round_size(spans, task.plan.epochs, self._shards)
 
     def close(self) -> None:
-        if self._team:
-            self._team.close()
-        self._team = None
+        if self._actors:
+            self._actors.close()
+        self._actors = None
 
     def train(self, spans: Array) -> Array:
         for tries in count(1):
             try:
-                results, legs = self._round(self._team or self._start(), spans)
+                results, legs = self._round(self._actors or self._start(), spans)
                 break
             except WorkerLost:
                 if tries == _TRIES_PER_ROUND:
@@ -78,46 +83,46 @@ class ShardedEngine(Engine):
             _apply(parts, [self.network], self._threads)
         return results
 
-    def _start(self) -> Team:
-        plan, cluster = self.lesson.plan, self._cluster
+    def _start(self) -> ActorPool:
+        plan, cluster = self.task.plan, self._cluster
         matrices = _matrices(self.network)
-        self._team = team = Team(
+        self._actors = actors = ActorPool(
             cluster, self._shards, _NETWORKS_PER_SHARD * 2 * matrices[0].nbytes
         )
-        lesson = cluster.share(replace(self.lesson, ids=self.lesson.ids[:0]))
+        task = cluster.share(replace(self.task, ids=self.task.ids[:0]))
         # Without padding, whose width depends on the processor.
         weights = cluster.share([np.ascontiguousarray(each[:, : plan.dim]) for each in matrices])
-        threads = [1 if plan.deterministic else cores for cores in team.cores]
+        threads = [1 if plan.deterministic else cores for cores in actors.cores]
         shards = range(self._shards)
-        built = [team.build(n, Shard, lesson, self._ids_path, weights, threads[n]) for n in shards]
+        built = [actors.build(n, Shard, task, self._ids_path, weights, threads[n]) for n in shards]
         cluster.fetch(built)
-        processors = cluster.fetch([team.call(shard, "processor") for shard in shards])
+        processors = cluster.fetch([actors.call(shard, "processor") for shard in shards])
         if plan.deterministic and len(set(processors)) > 1:
             raise W2VError(
                 "The cluster's machines have different processors, which round differently. "
                 "Leave out --deterministic, or use machines of one kind."
             )
-        return team
+        return actors
 
-    def _round(self, team: Team, spans: Array) -> tuple[Array, list[list[Part]]]:
-        legs = cut_into_legs(spans, self.lesson.plan.lr, self._shards)
+    def _round(self, actors: ActorPool, spans: Array) -> tuple[Array, list[list[RowChanges]]]:
+        legs = cut_into_legs(spans, self.task.plan.lr, self._shards)
         rows = rows_exchanged(len(legs), len(self.network.inputs))
-        results, parts = zip(*map(partial(self._leg, team), legs, rows), strict=True)
+        results, parts = zip(*map(partial(self._leg, actors), legs, rows), strict=True)
         return np.vstack(results), list(parts)
 
-    def _leg(self, team: Team, spans: Array, rows: int) -> tuple[Array, list[Part]]:
-        shares = share_out(spans, len(self.lesson.ids), self._shards)
+    def _leg(self, actors: ActorPool, spans: Array, rows: int) -> tuple[Array, list[RowChanges]]:
+        shares = share_out(spans, len(self.task.ids), self._shards)
         parts = min(self._shards, _PARTS_AT_MOST)
         trained = [
-            team.call(shard, "train", spans[share], rows, parts, results=1 + parts)
+            actors.call(shard, "train", spans[share], rows, parts, results=1 + parts)
             for shard, share in enumerate(shares)
         ]
         losses, *changes = zip(*trained, strict=True)
         combined = [
-            team.call(number * self._shards // parts, "combine", *part)
+            actors.call(number * self._shards // parts, "combine", *part)
             for number, part in enumerate(changes)
         ]
-        agreed = [team.call(shard, "agree", *combined) for shard in range(self._shards)]
+        agreed = [actors.call(shard, "agree", *combined) for shard in range(self._shards)]
         results = np.empty((len(spans), 2))
         results[np.concatenate(shares)] = np.vstack(self._cluster.fetch(list(losses)))
         return results, self._cluster.fetch(combined + agreed)[:parts]
@@ -126,13 +131,15 @@ class ShardedEngine(Engine):
 class Shard:
     """One worker's copy of the network."""
 
-    def __init__(self, lesson: Lesson, ids_path: Path, weights: list[Array], threads: int) -> None:
+    def __init__(
+        self, task: TrainingTask, ids_path: Path, weights: list[Array], threads: int
+    ) -> None:
         self._agreed = Network(*(np.array(matrix) for matrix in weights))
         self._trained = Network(*(padded_rows(*matrix.shape) for matrix in weights))
         for padded, matrix in zip(_matrices(self._trained), weights, strict=True):
             padded[:, : matrix.shape[1]] = matrix
-        lesson = replace(lesson, ids=map_array(ids_path, np.int32))
-        self._engine, self._threads = CpuEngine(lesson, self._trained, threads), threads
+        task = replace(task, ids=map_array(ids_path, np.int32))
+        self._engine, self._threads = CpuEngine(task, self._trained, threads), threads
 
     def processor(self) -> str:
         return str(get_host_cpu_features())
@@ -142,17 +149,17 @@ class Shard:
         results = self._engine.train(spans.copy())  # Ray's is read-only, a new type to numba.
         pairs = list(zip(_matrices(self._trained), _matrices(self._agreed), strict=True))
 
-        def take(number: int) -> Part:
+        def take(number: int) -> RowChanges:
             return [
                 take_changes(trained, agreed[:rows], number, parts) for trained, agreed in pairs
             ]
 
         return [results, *_on_threads(take, range(parts), self._threads)]
 
-    def combine(self, *from_each_shard: Part) -> Part:
+    def combine(self, *from_each_shard: RowChanges) -> RowChanges:
         return _on_threads(combine, zip(*from_each_shard, strict=True), self._threads)
 
-    def agree(self, *parts: Part) -> None:
+    def agree(self, *parts: RowChanges) -> None:
         _apply(parts, [self._trained, self._agreed], self._threads)
 
 
@@ -191,8 +198,8 @@ def _matrices(network: Network) -> tuple[Array, Array]:
     return network.inputs, network.outputs
 
 
-def _apply(parts: Sequence[Part], networks: list[Network], threads: int) -> None:
-    def apply(part: Part) -> None:
+def _apply(parts: Sequence[RowChanges], networks: list[Network], threads: int) -> None:
+    def apply(part: RowChanges) -> None:
         for network in networks:
             for changes, matrix in zip(part, _matrices(network), strict=True):
                 apply_changes(changes, matrix)

@@ -16,13 +16,13 @@ import time
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from w2v_cli.arrays import Array
-from w2v_cli.compiling import compiled
-from w2v_cli.report import log
-from w2v_cli.training.engine import Engine, Lesson
-from w2v_cli.training.kernels.drawing import subsample
+from w2v_cli.base.arrays import Array
+from w2v_cli.base.report import log
+from w2v_cli.training.engine import Engine, TrainingTask
+from w2v_cli.training.kernels.memory import Buffer
 from w2v_cli.training.network import Network
 from w2v_cli.training.sampling import keep_probabilities
+from w2v_cli.training.windows import WindowedSpans, prepare, windows_of
 
 _EXAMPLES_PER_BATCH = 64
 _SECONDS_WORTH_A_WARNING = 600
@@ -54,23 +54,29 @@ def softmax_step(
 
 
 class SoftmaxEngine(Engine):
-    def __init__(self, lesson: Lesson, network: Network, threads: int) -> None:
-        super().__init__(lesson, network)
-        self._keep = lesson.keep_chances()
+    def __init__(self, task: TrainingTask, network: Network, threads: int) -> None:
+        super().__init__(task, network)
+        self._ids, self._keep, self._windows = (
+            Buffer(task.ids),
+            task.keep_chances(),
+            windows_of(task),
+        )
+        self._drawn = WindowedSpans.empty(1, task.plan.window)
         self._limits = threadpool_limits(threads)
         self._warn_if_slow()
 
     def train(self, spans: Array) -> Array:
         with np.errstate(all="ignore"):  # Divergence shows in the loss.
-            return np.array([self._train_span(*span.item()) for span in spans])
+            return np.array([self._train_span(spans[at : at + 1]) for at in range(len(spans))])
 
     def close(self) -> None:
         self._limits.restore_original_limits()
 
-    def _train_span(self, start: int, end: int, seed: int, rate: float) -> tuple[float, int]:
+    def _train_span(self, span: Array) -> tuple[float, int]:
+        prepare(self._drawn, span, self._ids, self._keep, self._windows)
+        [words], [sides], [length], [seed], [rate] = self._drawn
         generator = np.random.default_rng(seed)
-        words, line_ends = _kept_words(self.lesson.ids, start, end, self._keep, seed)
-        sources, present, true = self._examples(words, line_ends, generator)
+        sources, present, true = self._examples(words[:length], sides[:length])
         # Shuffled, or a batch would hold one word many times and overshoot.
         order, loss = generator.permutation(len(true)), 0.0
         for first in range(0, len(true), _EXAMPLES_PER_BATCH):
@@ -79,34 +85,27 @@ class SoftmaxEngine(Engine):
             loss += softmax_step(*matrices, sources[batch], present[batch], true[batch], rate)
         return loss, len(true)
 
-    def _examples(
-        self, words: Array, line_ends: Array, generator: np.random.Generator
-    ) -> tuple[Array, Array, Array]:
-        window = self.lesson.plan.window
+    def _examples(self, words: Array, sides: Array) -> tuple[Array, Array, Array]:
+        window = self.task.plan.window
         offsets = np.delete(np.arange(-window, window + 1), window)
-        positions = np.arange(len(words))[:, None]
-        radii = generator.integers(1, window + 1, positions.shape)
-        places = positions + offsets
-        line_of = line_ends.searchsorted
-        near = (abs(offsets) <= radii) & (places >= 0)
-        near &= line_of(places, "right") == line_of(positions, "right")
-        neighbours = words.take(places, mode="clip")
-        if self.lesson.cbow:
+        near = (-sides[:, :1] <= offsets) & (offsets <= sides[:, 1:])
+        neighbours = words.take(np.arange(len(words))[:, None] + offsets, mode="clip")
+        if self.task.cbow:
             useful = near.any(axis=1)
             return neighbours[useful], near[useful], words[useful]
         centres = words[np.nonzero(near)[0], None]
         return centres, np.ones(centres.shape, bool), neighbours[near]
 
     def _warn_if_slow(self) -> None:
-        plan, counts = self.lesson.plan, self.lesson.counts
+        plan, counts = self.task.plan, self.task.counts
         sources = np.zeros((_EXAMPLES_PER_BATCH, 1), int)
         start = time.perf_counter()
         matrices = self.network.inputs, self.network.outputs
         softmax_step(*matrices, sources, sources == 0, sources[:, 0], rate=0)
         per_example = (time.perf_counter() - start) / _EXAMPLES_PER_BATCH
         kept = np.average(keep_probabilities(counts, plan.sample), weights=counts)
-        per_word = 1 if self.lesson.cbow else plan.window + 1
-        seconds = per_example * kept * len(self.lesson.ids) * per_word * plan.epochs
+        per_word = 1 if self.task.cbow else plan.window + 1
+        seconds = per_example * kept * len(self.task.ids) * per_word * plan.epochs
         if seconds > _SECONDS_WORTH_A_WARNING:
             log.warning(
                 "The exact softmax scores all %s words at every step, which will take about %s. "
@@ -114,10 +113,3 @@ class SoftmaxEngine(Engine):
                 f"{len(counts):,}",
                 f"{seconds / 3600:,.0f} hours" if seconds > 5400 else f"{seconds / 60:.0f} minutes",
             )
-
-
-@compiled()
-def _kept_words(ids: Array, start: int, end: int, keep: Array, seed: int) -> tuple[Array, Array]:
-    words, line_ends = np.empty(end - start + 1, np.int32), np.empty(end - start + 1, np.int64)
-    lines = subsample(ids, start, end, keep, len(keep) - 1, seed, words, line_ends)  # type: ignore[arg-type]
-    return words[: line_ends[lines - 1]], line_ends[:lines]

@@ -7,16 +7,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from w2v_cli.arrays import Array
-from w2v_cli.errors import W2VError
-from w2v_cli.files import check_replaceable, remove
+from w2v_cli.base.arrays import Array
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.files import check_replaceable, remove
+from w2v_cli.base.parallel import Compute
+from w2v_cli.base.reading import check_inputs
+from w2v_cli.base.recipe import Recipe, plan_recipe
+from w2v_cli.base.report import log
+from w2v_cli.base.stage import up_to_date
+from w2v_cli.base.workdir import WorkFolder
 from w2v_cli.finishing.finish import finish
 from w2v_cli.finishing.refinish import refinish
-from w2v_cli.parallel import Compute
-from w2v_cli.reading import check_inputs
-from w2v_cli.recipe import Recipe, plan_recipe
-from w2v_cli.report import log
-from w2v_cli.stage import up_to_date
 from w2v_cli.tokens.document_index import document_lines
 from w2v_cli.tokens.encoding import EncodedCorpus, encode_parts
 from w2v_cli.tokens.vocabulary import Vocabulary
@@ -26,6 +27,7 @@ from w2v_cli.training.backends import (
     count_parts,
     threads_for,
 )
+from w2v_cli.training.capacity import check_capacity
 from w2v_cli.training.checkpoint import (
     Checkpoint,
     NoCheckpoint,
@@ -37,7 +39,6 @@ from w2v_cli.training.fitting import fit, fresh_networks
 from w2v_cli.training.network import Network
 from w2v_cli.training.plan import Plan, given_settings, make_plan
 from w2v_cli.training.replicates import Retrainer, check_enough_to_halve
-from w2v_cli.training.room import check_room
 from w2v_cli.training.settings import TrainSettings
 from w2v_cli.training.updating import EarlierModel, Update
 from w2v_cli.vectors.model_file import (
@@ -48,7 +49,6 @@ from w2v_cli.vectors.model_file import (
     whole_model,
     write_model,
 )
-from w2v_cli.workdir import WorkFolder
 
 
 def train(
@@ -180,7 +180,7 @@ class Trainer:
         if settings.replicates:
             check_enough_to_halve(corpus)
         words = len(corpus.vocabulary.words)
-        check_room(corpus.vocabulary.counts, plan, scratch)
+        check_capacity(corpus.vocabulary.counts, plan, scratch)
         log.info(
             "train: %s tokens; %s words, which are %.1f%% of the text.\ntrain: %s",
             *(f"{tokens:,}", f"{words:,}", 100 * corpus.counts.sum() / tokens, plan.describe()),

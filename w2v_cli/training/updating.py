@@ -16,12 +16,13 @@ from pathlib import Path
 
 import numpy as np
 
-from w2v_cli.arrays import Array, row_blocks, word_hashes
-from w2v_cli.errors import W2VError
-from w2v_cli.parallel import Compute
-from w2v_cli.reading import check_inputs
-from w2v_cli.recipe import Input
-from w2v_cli.report import log, printable
+from w2v_cli.base.arrays import Array, row_blocks, word_hashes
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.parallel import Compute
+from w2v_cli.base.reading import check_inputs
+from w2v_cli.base.recipe import Input
+from w2v_cli.base.report import log, printable
+from w2v_cli.base.workdir import WorkFolder
 from w2v_cli.text.recutting import recut
 from w2v_cli.tokens.encoding import EncodedCorpus
 from w2v_cli.tokens.vocabulary import Vocabulary, WordIndex
@@ -29,7 +30,6 @@ from w2v_cli.training.engine import NOISE_EXPONENT
 from w2v_cli.training.network import Network
 from w2v_cli.training.plan import Plan
 from w2v_cli.vectors.model_file import RareWords, read_model
-from w2v_cli.workdir import WorkFolder
 
 _NEW_WORDS_SHOWN = 20
 # k. It measured better than 1 for every model, and 4 began to cost what was known.

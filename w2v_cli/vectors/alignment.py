@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from w2v_cli.arrays import Array
+from w2v_cli.base.arrays import Array
 from w2v_cli.vectors.matrix import Floats, unit
 from w2v_cli.vectors.model_file import ModelFile
 

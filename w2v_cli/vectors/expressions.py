@@ -8,12 +8,12 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Literal
 
-from w2v_cli.alphabets import HAN, HANGUL
-from w2v_cli.errors import W2VError
+from w2v_cli.base.alphabets import HAN, HANGUL
+from w2v_cli.base.errors import W2VError
 
-Method = Literal["add", "mul"]
+AnalogyMethod = Literal["add", "mul"]
 """How an analogy is scored. See `search.analogy_scores`."""
-DEFAULT_METHOD: Method = "add"
+DEFAULT_METHOD: AnalogyMethod = "add"
 
 Terms = list[tuple[int, str]]
 """Each word after its sign, 1 or -1."""

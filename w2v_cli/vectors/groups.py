@@ -7,13 +7,13 @@ from contextlib import suppress
 from itertools import chain, count
 from pathlib import Path
 
-from w2v_cli.errors import W2VError
-from w2v_cli.files import AnyPath, natural_order
-from w2v_cli.recipe import Recipe
-from w2v_cli.report import log
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.files import AnyPath, natural_order
+from w2v_cli.base.recipe import Recipe
+from w2v_cli.base.report import log
+from w2v_cli.base.workdir import WorkFolder
 from w2v_cli.vectors.model import Model, load
 from w2v_cli.vectors.model_file import read_model
-from w2v_cli.workdir import WorkFolder
 
 # What some file system or shell takes for more than a letter, and a start that hides or is a flag.
 _UNSAFE = re.compile(r"[^\w.+-]|^[.-](?=\D|$)|^\.")

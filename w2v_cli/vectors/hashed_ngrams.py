@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from w2v_cli.arrays import Array, spans
+from w2v_cli.base.arrays import Array, spans
 
 LONGEST_NGRAM = 100
 LINE_END_WORD = b"</s>"

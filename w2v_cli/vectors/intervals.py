@@ -17,8 +17,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from w2v_cli.report import logging_only
-from w2v_cli.significance import t_quantile
+from w2v_cli.base.report import logging_only
+from w2v_cli.base.significance import t_quantile
 from w2v_cli.vectors.lexicon import UnknownWord
 
 if TYPE_CHECKING:

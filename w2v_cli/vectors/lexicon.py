@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 
-from w2v_cli.arrays import word_hashes
-from w2v_cli.errors import W2VError
+from w2v_cli.base.arrays import word_hashes
+from w2v_cli.base.errors import W2VError
 from w2v_cli.vectors.expressions import HYPHENS, SIGNS, split_at_signs
 from w2v_cli.vectors.matrix import Floats, Matrix, unit
 from w2v_cli.vectors.model_file import ModelFile
-from w2v_cli.vectors.word_list import WordList
+from w2v_cli.vectors.word_table import WordTable
 
 if TYPE_CHECKING:
     from w2v_cli.text.corpus_rules import CorpusRules
@@ -85,7 +85,7 @@ class UnknownWord(W2VError, KeyError):
 
 class Lexicon:
     def __init__(self, file: ModelFile, matrix: Matrix) -> None:
-        self.words = WordList(file.words)
+        self.words = WordTable(file.words)
         self._file, self._matrix = file, matrix
 
     def row(self, word: str) -> int | None:
@@ -175,7 +175,7 @@ class Lexicon:
 
     def _from_characters(self, word: str) -> Floats | None:
         """The mean of the word's features, if most are known: nonsense has a few by chance."""
-        from w2v_cli.subwords import features_of
+        from w2v_cli.base.subwords import features_of
 
         parts = features_of(word)
         rows = [row for row in map(self._features.row, parts) if row is not None]
@@ -203,8 +203,8 @@ class Lexicon:
         return CorpusRules.from_recipe(self._file.recipe)
 
     @cached_property
-    def _features(self) -> WordList:
-        return WordList(self._file.features.names if self._file.features else b"")
+    def _features(self) -> WordTable:
+        return WordTable(self._file.features.names if self._file.features else b"")
 
     def _normal(self, word: str) -> str:
         """The likeliest other spelling, short of one that joins the word's parts into a phrase."""

@@ -7,11 +7,12 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v_cli.arrays import BLOCK_ROWS, Array, spans
-from w2v_cli.vectors.model_file import damaged, row_norms
+from w2v_cli.base.array_file import damaged
+from w2v_cli.base.arrays import BLOCK_ROWS, Array, spans
+from w2v_cli.vectors.model_file import row_norms
 
 Floats = NDArray[np.float32]
-Rows = slice | Sequence[int] | NDArray[np.intp]
+RowIndex = slice | Sequence[int] | NDArray[np.intp]
 
 
 def unit(vectors: Array) -> Floats:
@@ -33,11 +34,11 @@ class Matrix:
     def first(self, rows: int) -> "Matrix":
         return replace(self, stored=self.stored[:rows], norms=self.norms[:rows])
 
-    def rows(self, rows: Rows) -> Floats:
+    def rows(self, rows: RowIndex) -> Floats:
         values = _widened(self.stored[rows])
         return values if self.scales is None else values * self.scales[rows][:, None]
 
-    def unit_rows(self, rows: Rows) -> Floats:
+    def unit_rows(self, rows: RowIndex) -> Floats:
         return _divided(_widened(self.stored[rows]), self.norms[rows][:, None])
 
     def cosines(self, directions: Floats) -> Floats:
@@ -55,7 +56,7 @@ class Matrix:
         if not -1.01 < cosines.min() <= cosines.max() < 1.01:
             raise damaged(self.path, "its vectors have changed")
 
-    def check_rows(self, rows: Rows) -> None:
+    def check_rows(self, rows: RowIndex) -> None:
         """A row's stored length doubles as its checksum, which costs a query nothing."""
         with np.errstate(all="ignore"):
             norms, stored = row_norms(self.stored[rows]), self.norms[rows]

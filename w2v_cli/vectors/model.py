@@ -10,19 +10,25 @@ from typing import TYPE_CHECKING, Any, NamedTuple, get_args, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v_cli.errors import W2VError
-from w2v_cli.files import AnyPath
-from w2v_cli.recipe import Recipe
-from w2v_cli.report import log, printable
-from w2v_cli.settings import check_positive
-from w2v_cli.vectors.expressions import DEFAULT_METHOD, Method, Terms, guessed_reading, signed_words
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.files import AnyPath
+from w2v_cli.base.recipe import Recipe
+from w2v_cli.base.report import log, printable
+from w2v_cli.base.settings import check_positive
+from w2v_cli.base.workdir import WorkFolder
+from w2v_cli.vectors.expressions import (
+    DEFAULT_METHOD,
+    AnalogyMethod,
+    Terms,
+    guessed_reading,
+    signed_words,
+)
 from w2v_cli.vectors.intervals import Interval, interval_of, recurrences_of
 from w2v_cli.vectors.lexicon import Absence, Lexicon, UnknownWord
 from w2v_cli.vectors.matrix import Floats, Matrix, unit
 from w2v_cli.vectors.model_file import ModelFile, read_model, row_norms, whole_model, write_model
 from w2v_cli.vectors.search import Ranking, analogy_scores, best_of, nearest
 from w2v_cli.vectors.senses import in_context
-from w2v_cli.workdir import WorkFolder
 
 if TYPE_CHECKING:
     from w2v_cli.analysis.embedding import EmbeddingMatrix, TextEmbedder
@@ -197,8 +203,8 @@ class Model:
 
         A text with no known word gets zeros. `column` is as in `tokenize`.
         """
+        from w2v_cli.base.parallel import Cores
         from w2v_cli.corpus.settings import RowSettings
-        from w2v_cli.parallel import Cores
 
         if isinstance(texts, str):
             return self._embedder([texts], RowSettings(), 1).reshape(-1)
@@ -319,11 +325,11 @@ class Model:
         c: str,
         *,
         topn: int = 10,
-        method: Method = DEFAULT_METHOD,
+        method: AnalogyMethod = DEFAULT_METHOD,
         min_count: int | None = None,
     ) -> list[Neighbour]:
         """a - b + c, with the three left out of the answer."""
-        if method not in get_args(Method):
+        if method not in get_args(AnalogyMethod):
             raise W2VError(f"--method must be add or mul, not {method}.")
         if method == "add":
             return self.most_similar([a, c], [b], topn=topn, min_count=min_count)

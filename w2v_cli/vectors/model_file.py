@@ -14,14 +14,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v_cli.arrays import Array, spans
-from w2v_cli.errors import W2VError
-from w2v_cli.files import check_replaceable, digest_of, duplicate, free_name, whole_path
-from w2v_cli.recipe import Recipe
-from w2v_cli.report import log
-from w2v_cli.vectors.array_file import damaged as damaged
-from w2v_cli.vectors.array_file import read_arrays, write_arrays
-from w2v_cli.workdir import WorkFolder, folders_near
+from w2v_cli.base.array_file import damaged, read_arrays, write_arrays
+from w2v_cli.base.arrays import Array, spans
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.files import check_replaceable, digest_of, duplicate, free_name, whole_path
+from w2v_cli.base.recipe import Recipe
+from w2v_cli.base.report import log
+from w2v_cli.base.workdir import WorkFolder, folders_near
 
 if TYPE_CHECKING:
     from w2v_cli.vectors.hashed_ngrams import NgramTable

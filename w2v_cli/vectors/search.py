@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v_cli.arrays import BLOCK_ROWS, spans
-from w2v_cli.vectors.expressions import Method
+from w2v_cli.base.arrays import BLOCK_ROWS, spans
+from w2v_cli.vectors.expressions import AnalogyMethod
 from w2v_cli.vectors.matrix import Floats, Matrix
 
 Ranking = tuple[NDArray[np.intp], Floats]
@@ -20,7 +20,7 @@ _SCORES_AT_ONCE = 1 << 21
 _MUL_EPSILON = 1e-6  # gensim's, so that the scores can be compared
 
 
-def analogy_scores(method: Method, a: Floats, b: Floats, c: Floats) -> Floats:
+def analogy_scores(method: AnalogyMethod, a: Floats, b: Floats, c: Floats) -> Floats:
     """How well a candidate answers a - b + c, from its cosines with the three.
 
     3CosAdd and 3CosMul (Levy and Goldberg 2014). Both rise with `a` and `c` and fall with `b`.

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from w2v_cli.errors import W2VError
-from w2v_cli.report import log, printable
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.report import log, printable
 from w2v_cli.vectors.matrix import unit
 from w2v_cli.vectors.search import best_of
 

@@ -6,9 +6,9 @@ from itertools import islice, repeat
 from pathlib import Path
 from typing import NamedTuple
 
-from w2v_cli.errors import W2VError
-from w2v_cli.recipe import Recipe, read_recipe
-from w2v_cli.settings import check_positive
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.recipe import Recipe, read_recipe
+from w2v_cli.base.settings import check_positive
 from w2v_cli.vectors.model import Model
 
 
@@ -36,7 +36,7 @@ def vocab(
 
 def new_words_in(tokens: Path, limit: int | None, min_count: int | None) -> list[WordCount]:
     """As `vocab` with `new`, for a file that `segment` wrote."""
-    from w2v_cli.reading import open_source, text_blocks
+    from w2v_cli.base.reading import open_source, text_blocks
 
     learnt, counts = _learnt_words(read_recipe(tokens)), Counter[str]()
     with open_source(tokens) as source:

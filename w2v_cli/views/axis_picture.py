@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from w2v_cli.analysis.placing import Placement
-from w2v_cli.errors import W2VError
+from w2v_cli.base.errors import W2VError
 from w2v_cli.views.map_picture import label_of
 from w2v_cli.views.picture import Dot, Line, Measure, Picture, Text, round_step, shortened
 from w2v_cli.views.theme import NO_GROUP, group_colour

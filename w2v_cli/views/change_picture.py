@@ -4,8 +4,8 @@ from collections import Counter
 from itertools import pairwise
 from pathlib import Path
 
-from w2v_cli.analysis.comparison import Change, Side
-from w2v_cli.files import AnyPath
+from w2v_cli.analysis.comparison import Change, WordInModel
+from w2v_cli.base.files import AnyPath
 from w2v_cli.views.map_picture import label_of
 from w2v_cli.views.picture import Line, Measure, Picture, Text, shortened
 from w2v_cli.views.plotting import picture_kind, save_picture, writer_for
@@ -67,7 +67,9 @@ def draw_change(change: Change, measure: Measure) -> Picture:
     return picture
 
 
-def _draw_usage(picture: Picture, side: Side, left: float, scale: float, colour: str) -> None:
+def _draw_usage(
+    picture: Picture, side: WordInModel, left: float, scale: float, colour: str
+) -> None:
     if side.per_million:
         picture.lines.append(
             Line([(left + 3, _BAR_Y), (left + 3 + scale * side.per_million, _BAR_Y)], colour, 6)
@@ -79,7 +81,7 @@ def _draw_usage(picture: Picture, side: Side, left: float, scale: float, colour:
         picture.texts.append(Text(left, _FIRST_Y, "not in this model", _NOTE_SIZE + 1, "muted"))
 
 
-def _join_neighbours(picture: Picture, before: Side, after: Side, x: float) -> None:
+def _join_neighbours(picture: Picture, before: WordInModel, after: WordInModel, x: float) -> None:
     ranks = {word: rank for rank, (word, _) in enumerate(after.neighbours)}
     for rank, (word, _) in enumerate(before.neighbours):
         if word in ranks:

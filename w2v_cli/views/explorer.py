@@ -12,7 +12,7 @@ from flask import Flask, Response, jsonify, request
 
 from w2v_cli.analysis.axes import has_slash
 from w2v_cli.analysis.placing import axis
-from w2v_cli.errors import W2VError
+from w2v_cli.base.errors import W2VError
 from w2v_cli.vectors.expressions import (
     DEFAULT_METHOD,
     SIGNS,

@@ -10,7 +10,7 @@ from pathlib import Path
 from matplotlib.font_manager import FontEntry, findSystemFonts, fontManager, weight_dict
 from matplotlib.ft2font import FT2Font
 
-from w2v_cli.errors import W2VError
+from w2v_cli.base.errors import W2VError
 from w2v_cli.views.theme import CJK_FAMILIES
 
 _OWN_FAMILY = "DejaVu Sans"  # It comes with matplotlib.

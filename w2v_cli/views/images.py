@@ -11,10 +11,10 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
-from w2v_cli.alphabets import HANGUL
-from w2v_cli.errors import W2VError
-from w2v_cli.files import SIGNATURE
-from w2v_cli.report import log
+from w2v_cli.base.alphabets import HANGUL
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.files import SIGNATURE
+from w2v_cli.base.report import log
 from w2v_cli.views.fonts import choose_families, font_advice
 from w2v_cli.views.picture import Picture
 from w2v_cli.views.theme import COLOURS

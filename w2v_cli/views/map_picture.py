@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from w2v_cli.report import printable
+from w2v_cli.base.report import printable
 from w2v_cli.views.labels import Box, Sheet
 from w2v_cli.views.picture import Align, Dot, Line, Measure, Picture, Place, Text, shortened
 from w2v_cli.views.theme import group_colour

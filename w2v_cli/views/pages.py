@@ -5,8 +5,8 @@ from typing import Any, BinaryIO
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from w2v_cli.files import SIGNATURE
-from w2v_cli.report import printable
+from w2v_cli.base.files import SIGNATURE
+from w2v_cli.base.report import printable
 from w2v_cli.views.map_picture import label_of
 from w2v_cli.views.picture import Picture
 from w2v_cli.views.theme import CJK_FAMILIES, COLOURS

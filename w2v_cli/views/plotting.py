@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from w2v_cli.analysis.placing import Placement
-from w2v_cli.errors import W2VError, import_extra
-from w2v_cli.files import AnyPath, whole_file
-from w2v_cli.report import log, printable
+from w2v_cli.base.errors import W2VError, import_extra
+from w2v_cli.base.files import AnyPath, whole_file
+from w2v_cli.base.report import log, printable
 from w2v_cli.vectors.expressions import SIGNS, expressions_among
 from w2v_cli.vectors.model import Model
 from w2v_cli.views.axis_picture import draw_axis

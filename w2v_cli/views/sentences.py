@@ -14,9 +14,9 @@ from typing import Any
 
 from flask import Blueprint, Response, abort, jsonify, request
 
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.report import printable
 from w2v_cli.corpus.settings import ReadSettings
-from w2v_cli.errors import W2VError
-from w2v_cli.report import printable
 from w2v_cli.vectors.model import Model
 from w2v_cli.views.watching import WatchedModel
 
@@ -94,9 +94,9 @@ def sentence_routes(watched: WatchedModel, source: SentenceSource) -> Blueprint:
 
 
 def _found(model: Model, word: str, source: SentenceSource, topn: int) -> Response:
-    from w2v_cli.analysis.examples import find_evidence
+    from w2v_cli.analysis.examples import find_examples
 
-    found, sources = find_evidence(model, word, source.files, topn, source.settings)
+    found, sources = find_examples(model, word, source.files, topn, source.settings)
     sentences = [
         {
             "parts": list(map(printable, example.parts)),

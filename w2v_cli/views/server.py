@@ -8,7 +8,7 @@ from collections.abc import Callable
 from flask import Flask
 from waitress.server import create_server
 
-from w2v_cli.errors import W2VError
+from w2v_cli.base.errors import W2VError
 
 LOOPBACK = "127.0.0.1"
 USUAL_PORT = 8642

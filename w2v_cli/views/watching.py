@@ -4,8 +4,8 @@ import threading
 from copy import deepcopy
 from dataclasses import replace
 
-from w2v_cli.errors import W2VError
-from w2v_cli.files import version_of
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.files import version_of
 from w2v_cli.vectors.model import Model
 from w2v_cli.vectors.model_file import read_model
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v_cli.analysis.axes import known_words
-from w2v_cli.errors import W2VError
+from w2v_cli.base.errors import W2VError
 from w2v_cli.vectors.expressions import signed_words
 from w2v_cli.vectors.matrix import Floats, unit
 from w2v_cli.vectors.model import Model, Neighbour, Query

@@ -6,16 +6,16 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
-from w2v_cli.errors import W2VError
-from w2v_cli.files import natural_order
-from w2v_cli.reading import open_source
-from w2v_cli.report import log
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.files import natural_order
+from w2v_cli.base.reading import open_source
+from w2v_cli.base.report import log
 from w2v_cli.wiki.dump import HEAD_BYTES, decode_head, form_of, is_web_page
 
 _NAMED_AS_DUMP = re.compile(r"(?:\.xml(?:-p\d+p\d+)?|wiki.*\.json)\.(?:bz2|gz|xz)$|wiki.*\.xml$")
 _WIKIMEDIA_NAME = re.compile(r"[a-z_]+wik[a-z_]+-(?:latest|20\d\d)")
 _COMPRESSED = re.compile(r"\.(?:bz2|gz|xz)$")
-_SHARD_NUMBER = re.compile(r"(20\d\d(?:-?\d\d-?\d\d)?(?!\d))|p\d+(?:[pr]\d+)+|\d+")
+_NUMBER_IN_NAME = re.compile(r"(20\d\d(?:-?\d\d-?\d\d)?(?!\d))|p\d+(?:[pr]\d+)+|\d+")
 _CHECKSUM_LIST = re.compile(r"(?i)(?:md5|sha\d+)sums?(?:\.txt)?$")
 _CHECKSUM_LINE = re.compile(r"(?m)^[0-9a-fA-F]{32,128} [ *]?(?:.*/)?(.+?)\s*$")
 _DATE_IN_NAME = re.compile(r"-20\d{6}-")
@@ -36,17 +36,17 @@ def is_dump(path: Path) -> bool:
 
 
 def dumps_in(folder: Path) -> list[Path]:
-    """In natural order: shard 2 before shard 10."""
+    """In natural order: part 2 before part 10."""
     files = [path for path in folder.glob("*") if path.is_file() and path.name[0] != "."]
     dumps = {path for path in files if is_dump(path)}
-    # A shard that is too damaged to recognise must fail the run, not go missing from it.
+    # A part that is too damaged to recognise must fail the run, not go missing from it.
     sets = {_set_name(path) for path in dumps}
-    shards = (path for path in files if _set_name(path) in sets)
-    return sorted(shards, key=lambda path: natural_order(path.name))
+    parts = (path for path in files if _set_name(path) in sets)
+    return sorted(parts, key=lambda path: natural_order(path.name))
 
 
 def find_dumps(folders: Iterable[Path]) -> list[Path]:
-    """The one dump, or the one set of shards, that these folders hold."""
+    """The one dump, or the one set of parts, that these folders hold."""
     folders = list({folder.resolve(): folder for folder in folders}.values())
     sets = _sets(path for folder in folders for path in dumps_in(folder))
     if not sets:
@@ -62,34 +62,34 @@ def find_dumps(folders: Iterable[Path]) -> list[Path]:
 
 
 def with_folders_opened(paths: Iterable[Path]) -> list[Path]:
-    """The files to read. Refuses a set of shards of which one was never downloaded."""
+    """The files to read. Refuses a set of parts of which one was never downloaded."""
     paths = list(paths)
     for named in _sets(path for path in paths if path.is_file()):
-        # All the shards of a folder, as a shell's `*` names them, stand for the whole dump.
+        # All the parts of a folder, as a shell's `*` names them, stand for the whole dump.
         if len(named) > 1 and set(_siblings(named[0])) <= set(named):
             _check_complete(named)
-    return [dump for path in paths for dump in (_shards_in(path) if path.is_dir() else [path])]
+    return [dump for path in paths for dump in (_parts_in(path) if path.is_dir() else [path])]
 
 
-def _shards_in(folder: Path) -> list[Path]:
+def _parts_in(folder: Path) -> list[Path]:
     """Whatever their names, unless these show that the same pages would be read twice."""
     dumps = dumps_in(folder) or find_dumps([folder])
     downloads = _sets(path for path in dumps if _WIKIMEDIA_NAME.match(path.name))
     if len(downloads) > 1 or len(set(map(_unpacked, dumps))) < len(dumps):
         raise _several(_sets(dumps))
-    for shards in _sets(dumps):
-        _check_complete(shards)
+    for parts in _sets(dumps):
+        _check_complete(parts)
     return dumps
 
 
-def _siblings(shard: Path) -> list[Path]:
-    return [path for path in shard.parent.iterdir() if _set_name(path) == _set_name(shard)]
+def _siblings(part: Path) -> list[Path]:
+    return [path for path in part.parent.iterdir() if _set_name(path) == _set_name(part)]
 
 
-def _check_complete(shards: list[Path]) -> None:
+def _check_complete(parts: list[Path]) -> None:
     """Holds one set against the lists of checksums beside it. Without one, only gaps show."""
-    first = shards[0]
-    here = {_unpacked(path) for path in shards}
+    first = parts[0]
+    here = {_unpacked(path) for path in parts}
     for listing in sorted(first.parent.iterdir()):
         if not (_CHECKSUM_LIST.search(listing.name) and listing.is_file()):
             continue
@@ -106,16 +106,16 @@ def _check_complete(shards: list[Path]) -> None:
             more = f" and {len(missing) - 3:,} more" if len(missing) > 3 else ""
             raise W2VError(
                 f"The dump is not whole: it lacks {', '.join(missing[:3])}{more}, which {listing} "
-                "lists. Download what is missing, or move that list away to read only these shards."
+                "lists. Download what is missing, or move that list away to read only these parts."
             )
-    numbers = {int(found[1]) for path in shards if (found := _PART_NUMBER.search(path.name))}
+    numbers = {int(found[1]) for path in parts if (found := _PART_NUMBER.search(path.name))}
     if gap := next((number for number in range(1, len(numbers) + 1) if number not in numbers), 0):
         _warn_of_gap(first.with_name(_set_name(first)), gap)
 
 
 @cache
-def _warn_of_gap(shards: Path, number: int) -> None:
-    log.warning("%s has no shard %d, so this is only a part of the dump.", shards, number)
+def _warn_of_gap(parts: Path, number: int) -> None:
+    log.warning("%s has no part %d, so this is only some of the dump.", parts, number)
 
 
 def _unpacked(path: Path) -> Path:
@@ -131,8 +131,8 @@ def _sets(dumps: Iterable[Path]) -> list[list[Path]]:
 
 
 def _set_name(path: Path) -> str:
-    """Shards' names differ in their numbers, but not in their dates."""
-    return _SHARD_NUMBER.sub(lambda number: number[1] or "*", path.name)
+    """Parts' names differ in their numbers, but not in their dates."""
+    return _NUMBER_IN_NAME.sub(lambda number: number[1] or "*", path.name)
 
 
 def _several(sets: list[list[Path]]) -> W2VError:

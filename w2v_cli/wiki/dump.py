@@ -1,6 +1,6 @@
 """Recognises a dump, XML or CirrusSearch, and cuts it into blocks of whole pages.
 
-Nothing here depends on how the file was compressed, so shards and multistream files need no index.
+Nothing here depends on how the file was compressed, so parts and multistream files need no index.
 """
 
 import codecs
@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Literal
 
-from w2v_cli.errors import W2VError
-from w2v_cli.reading import Source
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.reading import Source
 from w2v_cli.wiki.site import Site
 
 Form = Literal["xml", "cirrus"]
@@ -36,7 +36,7 @@ _PAGE_END = {"xml": b"</page>", "cirrus": b"\n"}
 
 
 @dataclass(frozen=True)
-class Block:
+class PageBlock:
     """Whole pages in UTF-8, with all that is needed to read them on another machine."""
 
     source: str
@@ -73,7 +73,7 @@ def describe(source: Source, head: str) -> tuple[Form, Site]:
     return form, Site(language, namespaces)
 
 
-def page_blocks(source: Source) -> Iterator[Block]:
+def page_blocks(source: Source) -> Iterator[PageBlock]:
     head = source.read()
     form, site = describe(source, decode_head(head))
     end = _PAGE_END[form]
@@ -85,14 +85,14 @@ def page_blocks(source: Source) -> Iterator[Block]:
         pages, rest = data[:cut], data[cut:]
         if pages and not pages.isspace():
             last = pages
-            yield Block(source.name, form, site, pages)
+            yield PageBlock(source.name, form, site, pages)
         if len(rest) > MOST_RECORD_BYTES:
             raise W2VError(
                 f"{source.name} has a page of over {MOST_RECORD_BYTES >> 20} MiB, counting all "
                 "its revisions. Use a dump of current pages, such as pages-articles."
             )
     if form == "cirrus":
-        yield Block(source.name, form, site, rest)
+        yield PageBlock(source.name, form, site, rest)
         whole = not _CIRRUS.match(decode_head((last + rest).rstrip().rpartition(b"\n")[2]))
     else:
         whole = b"</mediawiki>" in rest and b"<page>" not in rest

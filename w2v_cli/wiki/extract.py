@@ -6,16 +6,17 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from w2v_cli.errors import W2VError
-from w2v_cli.parallel import Compute
-from w2v_cli.reading import Source, check_inputs, open_source
-from w2v_cli.recipe import Recipe
-from w2v_cli.report import human_bytes, log
-from w2v_cli.stage import Piece, run_stage
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.parallel import Compute
+from w2v_cli.base.reading import Source, check_inputs, open_source
+from w2v_cli.base.recipe import Recipe
+from w2v_cli.base.report import human_bytes, log
+from w2v_cli.base.stage import Piece
+from w2v_cli.corpus.stage_runner import run_stage
 from w2v_cli.wiki import wikicorpus
 from w2v_cli.wiki.cleaner import clean
 from w2v_cli.wiki.discovery import with_folders_opened
-from w2v_cli.wiki.dump import HEAD_BYTES, Block, decode_head, describe, page_blocks
+from w2v_cli.wiki.dump import HEAD_BYTES, PageBlock, decode_head, describe, page_blocks
 from w2v_cli.wiki.pages import MOST_PAGE_CHARACTERS, Page, pages_in
 from w2v_cli.wiki.settings import ExtractSettings
 from w2v_cli.wiki.tidy import plain_lines
@@ -33,12 +34,12 @@ def extract(
     compute: Compute,
     reuse: bool = False,
 ) -> Recipe:
-    """A folder among `dumps` stands for the shards in it."""
+    """A folder among `dumps` stands for the parts in it."""
     dumps = with_folders_opened(dumps)
     check_inputs(dumps)
     if settings.engine == "wikicorpus":
         wikicorpus.load()
-    # A bad last shard should be refused now, not after all the others have been read.
+    # A bad last part should be refused now, not after all the others have been read.
     _one_language(_language_of(path) for path in dumps if path.is_file())
     return run_stage(Extraction(settings), dumps, output, compute, reuse, not settings.limit)
 
@@ -55,11 +56,11 @@ class Extraction:
     def recipe_settings(self) -> dict[str, Any]:
         return asdict(self.settings)
 
-    def blocks(self, sources: Iterable[Source]) -> Iterator[Block]:
+    def blocks(self, sources: Iterable[Source]) -> Iterator[PageBlock]:
         blocks = (block for source in sources for block in page_blocks(source))
         return _first_articles(blocks, self.settings.limit) if self.settings.limit else blocks
 
-    def transform(self, block: Block) -> Piece:
+    def transform(self, block: PageBlock) -> Piece:
         counts = Counter({f"language:{block.site.language or ''}": 1})
         dropped: Counter[str] = Counter()
         lines: list[str] = []
@@ -104,7 +105,7 @@ class Extraction:
             "templates_dropped": dict(_group(counts, "template").most_common(_TEMPLATES_LISTED)),
         }
 
-    def _paragraphs(self, page: Page, block: Block, dropped: Counter[str]) -> list[str]:
+    def _paragraphs(self, page: Page, block: PageBlock, dropped: Counter[str]) -> list[str]:
         if not page.has_markup:
             return plain_lines(resolve_variants(page.text))
         if self.settings.engine == "wikicorpus":
@@ -112,7 +113,7 @@ class Extraction:
         return clean(page.text, page.title, block.site, dropped)
 
 
-def _first_articles(blocks: Iterable[Block], wanted: int) -> Iterator[Block]:
+def _first_articles(blocks: Iterable[PageBlock], wanted: int) -> Iterator[PageBlock]:
     for block in blocks:
         yield replace(block, most_articles=wanted)
         wanted -= sum(not page.reason_to_skip for page in pages_in(block))

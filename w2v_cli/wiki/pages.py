@@ -7,8 +7,8 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 from xml.parsers import expat
 
-from w2v_cli.errors import W2VError
-from w2v_cli.wiki.dump import Block
+from w2v_cli.base.errors import W2VError
+from w2v_cli.wiki.dump import PageBlock
 
 # Four times what MediaWiki lets anyone save.
 MOST_PAGE_CHARACTERS = 8 << 20
@@ -37,11 +37,11 @@ class Page(NamedTuple):
         return "too_large" if len(self.text) > MOST_PAGE_CHARACTERS else None
 
 
-def pages_in(block: Block) -> Iterator[Page]:
+def pages_in(block: PageBlock) -> Iterator[Page]:
     return _xml_pages(block) if block.form == "xml" else _cirrus_pages(block)
 
 
-def _xml_pages(block: Block) -> Iterator[Page]:
+def _xml_pages(block: PageBlock) -> Iterator[Page]:
     for record in block.data.split(b"</page>")[:-1]:
         if _OTHER_NAMESPACE.search(record, 0, 1000):
             yield Page("", "", in_article_space=False)  # Not worth parsing.
@@ -78,7 +78,7 @@ def _age(revision: ElementTree.Element) -> tuple[str, str]:
     return revision.findtext("timestamp", ""), revision.findtext("id", "").zfill(20)
 
 
-def _cirrus_pages(block: Block) -> Iterator[Page]:
+def _cirrus_pages(block: PageBlock) -> Iterator[Page]:
     for line in filter(bytes.strip, block.data.split(b"\n")):
         try:
             document = dict(json.loads(line))
@@ -102,5 +102,5 @@ def _text(value: object) -> str:
     return _SURROGATE.sub("", value) if isinstance(value, str) else ""
 
 
-def _corrupt(block: Block, cause: str) -> W2VError:
+def _corrupt(block: PageBlock, cause: str) -> W2VError:
     return W2VError(f"{block.source} is cut short or corrupt: {cause}. Download it again.")

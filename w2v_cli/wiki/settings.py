@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from w2v_cli.settings import Settings, option
+from w2v_cli.base.settings import Settings, option
 
 
 @dataclass(frozen=True, kw_only=True)

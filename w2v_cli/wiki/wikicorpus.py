@@ -6,7 +6,7 @@ our reader, and go through `process_article`, which is all that the class does t
 
 from types import ModuleType
 
-from w2v_cli.errors import import_extra
+from w2v_cli.base.errors import import_extra
 from w2v_cli.wiki.tidy import plain_lines
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from w2v_cli.training.glove.cells import CELL
 from w2v_cli.training.glove.step import LOOKAHEAD, Batch, Side, train_cells
-from w2v_cli.training.kernels.memory import LANES, Buffer, Matrix, padded_rows
+from w2v_cli.training.kernels.memory import LANES, Buffer, PaddedMatrix, padded_rows
 
 WORDS, X_MAX = 9, 10
 
@@ -45,7 +45,7 @@ def oracle_train(weights, cells, rate):
 def kernel_train(weights, cells, rate):
     dim, sides = weights[0].shape[1], []
     for vectors, biases in zip(weights[:2], weights[2:], strict=True):
-        sides.append(Side(Matrix(padded_rows(WORDS, dim)), Buffer(biases.astype(np.float32))))
+        sides.append(Side(PaddedMatrix(padded_rows(WORDS, dim)), Buffer(biases.astype(np.float32))))
         sides[-1].vectors.array[:, :dim] = vectors
     padded = np.array(cells + [(2**30, -1, np.nan)] * LOOKAHEAD, CELL).view(np.int32)
     loss = train_cells(Buffer(padded), len(cells), *sides, math.log(X_MAX), rate, Batch.empty())

@@ -9,7 +9,7 @@ from tests.training import oracle
 from tests.training.test_kernels import Run
 from w2v_cli.tokens.scanning import LINE_END
 from w2v_cli.training.cpu import CpuEngine
-from w2v_cli.training.engine import Lesson
+from w2v_cli.training.engine import TrainingTask
 from w2v_cli.training.gpu import engine
 from w2v_cli.training.schedule import SPAN
 
@@ -19,8 +19,8 @@ FEW_COUNTS = np.array([90, 70, 50, 40, 30, 20, 10, 5, 5])
 
 
 def train_with(make_engine, run, counts, spans):
-    lesson = Lesson(run.member, run.plan, run.ids, counts)
-    with closing(make_engine(lesson, run.network, 1)) as trainer:
+    task = TrainingTask(run.member, run.plan, run.ids, counts)
+    with closing(make_engine(task, run.network, 1)) as trainer:
         results = trainer.train(np.array(spans, SPAN))
         trainer.flush()
     return results

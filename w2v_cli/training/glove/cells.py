@@ -14,11 +14,11 @@ from pathlib import Path
 
 import numpy as np
 
-from w2v_cli.arrays import Array
-from w2v_cli.compiling import compiled
+from w2v_cli.base.arrays import Array
+from w2v_cli.base.compiling import compiled
 from w2v_cli.tokens.encoding import EncodedCorpus
 from w2v_cli.tokens.pairs import PairCounter, Pairs, expected_pairs, expected_tally_bytes
-from w2v_cli.training.kernels.drawing import below, draw
+from w2v_cli.training.kernels.random import below, draw
 from w2v_cli.training.plan import Plan
 
 CELL = np.dtype([("word", "i4"), ("partner", "i4"), ("log_count", "f4")])

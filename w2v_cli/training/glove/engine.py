@@ -9,17 +9,17 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from w2v_cli.arrays import Array, read_into
-from w2v_cli.errors import W2VError
-from w2v_cli.parallel import Compute
-from w2v_cli.report import human_bytes, log
+from w2v_cli.base.arrays import Array, read_into
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.parallel import Compute
+from w2v_cli.base.report import human_bytes, log
 from w2v_cli.tokens.encoding import EncodedCorpus
 from w2v_cli.tokens.vocabulary import Vocabulary
 from w2v_cli.training.backends import threads_for
-from w2v_cli.training.engine import Engine, Lesson
+from w2v_cli.training.engine import Engine, TrainingTask
 from w2v_cli.training.glove.cells import CELL, write_cells
 from w2v_cli.training.glove.step import LOOKAHEAD, Batch, Side, train_cells
-from w2v_cli.training.kernels.memory import Buffer, Matrix
+from w2v_cli.training.kernels.memory import Buffer, PaddedMatrix
 from w2v_cli.training.network import Network
 from w2v_cli.training.plan import Plan
 
@@ -48,20 +48,25 @@ class GloveEngine(Engine):
     has_short_spans = False
 
     def __init__(
-        self, lesson: Lesson, network: Network, compute: Compute, corpus: EncodedCorpus, _: object
+        self,
+        task: TrainingTask,
+        network: Network,
+        compute: Compute,
+        corpus: EncodedCorpus,
+        _: object,
     ) -> None:
-        super().__init__(lesson, network)
+        super().__init__(task, network)
         assert isinstance(network, GloveNetwork)
         self._sides = [
-            Side(Matrix(vectors), Buffer(biases))
+            Side(PaddedMatrix(vectors), Buffer(biases))
             for vectors, biases in zip(
                 (network.inputs, network.outputs), network.biases, strict=True
             )
         ]
-        self._batches = [Batch.empty() for _ in range(threads_for(lesson.plan, compute))]
+        self._batches = [Batch.empty() for _ in range(threads_for(task.plan, compute))]
         with ExitStack() as stack:
             folder = stack.enter_context(TemporaryDirectory(dir=corpus.ids_path.parent))
-            self._cells = write_cells(corpus, lesson.plan, Path(folder, "cells"), compute.cores)
+            self._cells = write_cells(corpus, task.plan, Path(folder, "cells"), compute.cores)
             if not self._cells.largest_log:  # Untrained vectors fit counts of 1 already.
                 raise W2VError(
                     "No two words stand together twice on a line, once rare words are left out. "
@@ -98,7 +103,7 @@ class GloveEngine(Engine):
     def _train_span(self, start: int, count: int, rate: float, batch: Batch) -> tuple[float, int]:
         cells = np.empty(count + LOOKAHEAD, CELL)
         read_into(cells[:count], self._cells.path, start)
-        numbers, log_x_max = Buffer(cells.view(np.int32)), math.log(self.lesson.plan.x_max)
+        numbers, log_x_max = Buffer(cells.view(np.int32)), math.log(self.task.plan.x_max)
         loss = 0.0
         for words, partners in (self._sides, self._sides[::-1]):
             loss += train_cells(numbers, count, words, partners, log_x_max, rate, batch)

@@ -23,8 +23,8 @@ from typing import Any, NamedTuple
 
 from numpy import float32, int32
 
-from w2v_cli.compiling import compiled, inlined
-from w2v_cli.training.kernels.memory import LANES, Buffer, Matrix, aligned_zeros
+from w2v_cli.base.compiling import compiled, inlined
+from w2v_cli.training.kernels.memory import LANES, Buffer, PaddedMatrix, aligned_zeros
 from w2v_cli.training.kernels.simd import (
     keep_rolled,
     load,
@@ -50,7 +50,7 @@ LOOKAHEAD = LANES
 class Side(NamedTuple):
     """The vectors and biases of the words, or of the contexts."""
 
-    vectors: Matrix
+    vectors: PaddedMatrix
     biases: Buffer
 
 

@@ -1,2 +1,2 @@
-"""`--device cuda`. On the host: requirements, text, crowding, engine. On the GPU: warp, step,
+"""`--device cuda`. On the host: requirements, damping, engine. On the GPU: warp, step,
 examples, kernel. docs/gpu.md explains the method."""

@@ -5,18 +5,18 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from w2v_cli.arrays import Array
+from w2v_cli.base.arrays import Array
 from w2v_cli.training.cpu import make_job
-from w2v_cli.training.engine import Engine, Lesson
+from w2v_cli.training.engine import Engine, TrainingTask
 from w2v_cli.training.gpu import warp
-from w2v_cli.training.gpu.crowding import damping, warps_in_flight
-from w2v_cli.training.gpu.examples import Layout
+from w2v_cli.training.gpu.damping import damping, warps_in_flight
+from w2v_cli.training.gpu.examples import KernelShape
 from w2v_cli.training.gpu.kernel import SIGNATURE, make_kernel
 from w2v_cli.training.gpu.step import examples_per_step
-from w2v_cli.training.gpu.text import Text, prepare
 from w2v_cli.training.gpu.warp import cuda
 from w2v_cli.training.kernels.spans import Job
 from w2v_cli.training.network import Network
+from w2v_cli.training.windows import WindowedSpans, prepare
 
 _SPANS_PER_WARP_AND_LAUNCH = 2
 _LAUNCHES_PER_ROUND = 8
@@ -24,22 +24,20 @@ _SPANS_PER_CALL = 128
 
 
 class GpuEngine(Engine):
-    def __init__(self, lesson: Lesson, network: Network, threads: int) -> None:
-        super().__init__(lesson, network)
-        self._job = make_job(lesson, network)
+    def __init__(self, task: TrainingTask, network: Network, threads: int) -> None:
+        super().__init__(task, network)
+        self._job = make_job(task, network)
         layout = layout_of(self._job)
         self._kernel = cuda.jit(SIGNATURE, fastmath=True)(make_kernel(layout))
         multiprocessors = cuda.current_context().device.MULTIPROCESSOR_COUNT
-        self._warps = warps_in_flight(len(lesson.ids), multiprocessors)
+        self._warps = warps_in_flight(len(task.ids), multiprocessors)
 
         self._spans_per_launch = _SPANS_PER_WARP_AND_LAUNCH * self._warps
         self.spans_per_round = _LAUNCHES_PER_ROUND * self._spans_per_launch
-        self._text = Text.empty(self._spans_per_launch)
+        self._text = WindowedSpans.empty(self._spans_per_launch, task.plan.window)
         self._text_on_gpu = [cuda.to_device(field) for field in self._text]
         self._aliases = cuda.to_device(self._job.noise.aliases.array)
-        self._damping = cuda.to_device(
-            damping(lesson, self._warps, examples_per_step(layout.width))
-        )
+        self._damping = cuda.to_device(damping(task, self._warps, examples_per_step(layout.width)))
         self._matrices = [cuda.to_device(matrix) for matrix in self._flat_matrices()]
         self._pool = ThreadPoolExecutor(threads)
 
@@ -82,10 +80,10 @@ class GpuEngine(Engine):
         list(self._pool.map(work, _slices(len(spans), _SPANS_PER_CALL)))
 
 
-def layout_of(job: Job) -> Layout:
+def layout_of(job: Job) -> KernelShape:
     width, noise = job.inputs.array.shape[1], job.noise
     steps = job.neighbours_per_step, noise.negative, noise.drawn, noise.stride
-    return Layout(width, job.cbow, job.windows.widest, *steps)
+    return KernelShape(width, job.cbow, job.windows.widest, *steps)
 
 
 def _slices(count: int, size: int) -> list[slice]:

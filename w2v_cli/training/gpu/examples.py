@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 from numpy import float32, int64
 
-from w2v_cli.arrays import Array
+from w2v_cli.base.arrays import Array
 from w2v_cli.training.gpu import warp
 from w2v_cli.training.gpu.step import Batch, examples_per_step
 from w2v_cli.training.gpu.warp import cuda, on_device
-from w2v_cli.training.kernels.drawing import GROUP, happens, noise_entry
+from w2v_cli.training.kernels.random import GROUP, happens, noise_entry
 
 
-class Layout(NamedTuple):
+class KernelShape(NamedTuple):
     """What a kernel is compiled for. The last four are as in `spans.Job` and its `Noise`."""
 
     width: int
@@ -33,7 +33,7 @@ class Layout(NamedTuple):
 
 
 class Span(NamedTuple):
-    """One row of a `text.Text`, and what its noise is drawn from."""
+    """One row of a `windows.WindowedSpans`, and what its noise is drawn from."""
 
     words: Array
     sides: Array
@@ -45,7 +45,7 @@ Filled = tuple[int, int, int, bool]
 """The numbers of sources, of entries and of predictions, and whether another part follows."""
 
 
-def make_fill(layout: Layout) -> Callable[[Batch, Span, int, int, int], Filled]:
+def make_fill(layout: KernelShape) -> Callable[[Batch, Span, int, int, int], Filled]:
     width, cbow, _, per_step, negative, drawn, stride = layout
     examples, lanes = examples_per_step(width), warp.LANES
 

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from numpy import float32, int32
 
-from w2v_cli.arrays import Array
-from w2v_cli.training.gpu.examples import Layout, Span, make_fill
+from w2v_cli.base.arrays import Array
+from w2v_cli.training.gpu.examples import KernelShape, Span, make_fill
 from w2v_cli.training.gpu.step import Batch, Matrices, examples_per_step, make_learn
 from w2v_cli.training.gpu.warp import cuda, on_device
 
@@ -15,7 +15,7 @@ SIGNATURE = (
 )
 
 
-def make_kernel(layout: Layout) -> Callable[..., None]:
+def make_kernel(layout: KernelShape) -> Callable[..., None]:
     examples, capacity = examples_per_step(layout.width), layout.entries_at_most
     fill, learn = make_fill(layout), make_learn(layout.width)
 
@@ -31,7 +31,7 @@ def make_kernel(layout: Layout) -> Callable[..., None]:
         damping: Array,
         results: Array,
     ) -> None:
-        """Takes the fields of a `text.Text` first. The matrices are flat."""
+        """Takes the fields of a `windows.WindowedSpans` first. The matrices are flat."""
         rows = cuda.shared.array(capacity, int32)
         weights = cuda.shared.array((capacity, examples), float32)
         batch, matrices = Batch(rows, weights), Matrices(inputs, outputs, damping)

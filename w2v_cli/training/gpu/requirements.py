@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from w2v_cli.errors import W2VError, import_extra
-from w2v_cli.report import human_bytes
+from w2v_cli.base.errors import W2VError, import_extra
+from w2v_cli.base.report import human_bytes
 from w2v_cli.training.kernels.memory import padded_width
 
 # A vector must fit in a warp's registers, and a batch in its shared memory.

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 from numpy import float32
 
-from w2v_cli.arrays import Array
+from w2v_cli.base.arrays import Array
 from w2v_cli.training.gpu import warp
 from w2v_cli.training.gpu.warp import cuda, on_device, warp_sum
 from w2v_cli.training.kernels.step import REACH
@@ -32,7 +32,7 @@ class Matrices(NamedTuple):
     inputs: Array
     outputs: Array
     damping: Array
-    """For each word, from `crowding.damping`."""
+    """For each word, from `damping.damping`."""
 
 
 def examples_per_step(width: int) -> int:

@@ -6,8 +6,8 @@ Each `add_` function returns how many rows the side then has.
 
 from typing import Any, NamedTuple
 
-from w2v_cli.compiling import inlined
-from w2v_cli.training.kernels.hot_rows import Rows, address_in
+from w2v_cli.base.compiling import inlined
+from w2v_cli.training.kernels.hot_rows import ThreadView, address_in
 from w2v_cli.training.kernels.memory import LANES, Buffer, Tile
 from w2v_cli.training.kernels.simd import (
     height,
@@ -65,7 +65,9 @@ def mark_centres(centres: Words, tile: Tile, has_neighbours: Any) -> None:
 
 
 @inlined
-def add_words(side: Side, matrix: Rows, words: Words, tile: Tile, pieces: Pieces | None) -> int:
+def add_words(
+    side: Side, matrix: ThreadView, words: Words, tile: Tile, pieces: Pieces | None
+) -> int:
     """numba compiles only the branch that the type of `pieces` leads to."""
     columns, at = height(tile), 0
     if pieces is None:
@@ -89,7 +91,13 @@ def add_words(side: Side, matrix: Rows, words: Words, tile: Tile, pieces: Pieces
 
 @inlined
 def add_noise(
-    side: Side, matrix: Rows, true: Words, tile: Tile, noise: Words, true_counts: Any, share: float
+    side: Side,
+    matrix: ThreadView,
+    true: Words,
+    tile: Tile,
+    noise: Words,
+    true_counts: Any,
+    share: float,
 ) -> int:
     """Negative sampling: after the true words come noise words that all of them share.
 
@@ -113,7 +121,9 @@ def add_noise(
 
 
 @inlined
-def add_addresses(into: Buffer, at: int, matrix: Rows, rows: Buffer, start: int, end: int) -> int:
+def add_addresses(
+    into: Buffer, at: int, matrix: ThreadView, rows: Buffer, start: int, end: int
+) -> int:
     for index in range(start, end):
         keep_rolled()
         into[at] = address_in(matrix, rows[index])

@@ -8,28 +8,28 @@ changes would overshoot, while their mean is stable for any T.
 
 from typing import Any, NamedTuple
 
-from w2v_cli.compiling import inlined
-from w2v_cli.training.kernels.memory import Matrix
+from w2v_cli.base.compiling import inlined
+from w2v_cli.training.kernels.memory import PaddedMatrix
 from w2v_cli.training.kernels.simd import address_of, choose, load_strip, store_strip, strips
 
 
-class Rows(NamedTuple):
+class ThreadView(NamedTuple):
     """A matrix as one thread sees it: the first `hot` rows are its own copies."""
 
-    shared: Matrix
-    own: Matrix
+    shared: PaddedMatrix
+    own: PaddedMatrix
     hot: int
-    copied: Matrix
+    copied: PaddedMatrix
     """What `own` held after the last exchange."""
 
 
 @inlined
-def address_in(rows: Rows, row: int) -> Any:
+def address_in(rows: ThreadView, row: int) -> Any:
     return address_of(choose(row < rows.hot, rows.own, rows.shared), row)
 
 
 @inlined
-def exchange(rows: Rows, share: float) -> None:
+def exchange(rows: ThreadView, share: float) -> None:
     """Hand in a share of this thread's changes, and take over those of the others."""
     for row in range(rows.hot):
         for strip in range(strips(rows.own)):

@@ -1,7 +1,7 @@
 """numpy arrays as kernels see them: bare pointers, with no reference counts or index checks.
 
-A `Matrix` and a `Tile` have their shape in their compiled type, so rows live in registers. numba
-compiles the kernels once for each shape and keeps them on disk.
+A `PaddedMatrix` and a `Tile` have their shape in their compiled type, so rows live in registers.
+numba compiles the kernels once for each shape and keeps them on disk.
 """
 
 import zlib
@@ -13,7 +13,7 @@ from numba import config, from_dtype, types
 from numba.core.codegen import get_host_cpu_features
 from numba.extending import NativeValue, models, register_model, unbox
 
-from w2v_cli.arrays import Array
+from w2v_cli.base.arrays import Array
 
 _FEATURES = vars(config)["CPU_FEATURES"]  # NUMBA_CPU_FEATURES, which can rule instructions out.
 if _FEATURES is None:
@@ -55,7 +55,7 @@ class Buffer:
         self.array[index] = value
 
 
-class Matrix(Buffer):
+class PaddedMatrix(Buffer):
     """Rows from `padded_rows`, which kernels reach a strip at a time through `simd`."""
 
     def __init__(self, array: Array) -> None:

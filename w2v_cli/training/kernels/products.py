@@ -18,7 +18,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from w2v_cli.compiling import emit_prefetch
+from w2v_cli.base.compiling import emit_prefetch
 from w2v_cli.training.kernels.memory import LANES, REGISTERS
 from w2v_cli.training.kernels.simd import (
     FLOATS,

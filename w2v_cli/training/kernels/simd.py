@@ -14,7 +14,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from w2v_cli.compiling import emit_prefetch
+from w2v_cli.base.compiling import emit_prefetch
 from w2v_cli.training.kernels.memory import LANES
 
 _INT = ir.IntType(32)

@@ -7,16 +7,8 @@ n-grams among its sources.
 
 from typing import NamedTuple
 
-from w2v_cli.arrays import Array
-from w2v_cli.compiling import compiled, inlined
-from w2v_cli.training.kernels.drawing import (
-    GROUP,
-    Windows,
-    draw,
-    draw_noise,
-    draw_windows,
-    subsample,
-)
+from w2v_cli.base.arrays import Array
+from w2v_cli.base.compiling import compiled, inlined
 from w2v_cli.training.kernels.examples import (
     Pieces,
     Words,
@@ -26,9 +18,17 @@ from w2v_cli.training.kernels.examples import (
     mark_centres,
     mark_neighbours,
 )
-from w2v_cli.training.kernels.hot_rows import Rows, exchange
-from w2v_cli.training.kernels.memory import Buffer, Matrix
+from w2v_cli.training.kernels.hot_rows import ThreadView, exchange
+from w2v_cli.training.kernels.memory import Buffer, PaddedMatrix
 from w2v_cli.training.kernels.products import FIRST_ADDRESS, PACE, PLACE, ROW, turns_for
+from w2v_cli.training.kernels.random import (
+    GROUP,
+    Windows,
+    draw,
+    draw_noise,
+    draw_windows,
+    subsample,
+)
 from w2v_cli.training.kernels.simd import (
     height,
     keep_rolled,
@@ -63,8 +63,8 @@ class Job(NamedTuple):
     ids: Buffer
     keep: Buffer
     last_keep: int
-    inputs: Matrix
-    outputs: Matrix
+    inputs: PaddedMatrix
+    outputs: PaddedMatrix
     cbow: bool
     windows: Windows
     neighbours_per_step: int
@@ -83,8 +83,8 @@ class Scratch(NamedTuple):
     centre_mask: Buffer
     near_mask: Buffer
     batch: Batch
-    inputs: Rows
-    outputs: Rows
+    inputs: ThreadView
+    outputs: ThreadView
     threads: int
 
 
@@ -186,7 +186,7 @@ def _queue_rows(job: Job, scratch: Scratch, first: int, count: int) -> int:
 
 @inlined
 def _queue_words(
-    queue: Buffer, at: int, matrix: Rows, words: Buffer, count: int, pieces: Pieces | None
+    queue: Buffer, at: int, matrix: ThreadView, words: Buffer, count: int, pieces: Pieces | None
 ) -> int:
     """Each lookup on the way to a word's pieces is prefetched too, a group before the next."""
     if pieces is None:

@@ -18,7 +18,7 @@ costs nothing measurable (Hogwild, Niu et al. 2011).
 
 from typing import Any, NamedTuple
 
-from w2v_cli.compiling import inlined
+from w2v_cli.base.compiling import inlined
 from w2v_cli.training.kernels.memory import LANES, Buffer, Tile
 from w2v_cli.training.kernels.products import (
     add_to_rows,

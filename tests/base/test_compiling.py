@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 MODULE = """
-from w2v_cli.compiling import compiled
+from w2v_cli.base.compiling import compiled
 
 @compiled()
 def twice(value):
@@ -22,7 +22,7 @@ def module(in_empty_folder):
 
 def start(argument, **environment):
     environment = {
-        "PYTHONPATH": str(Path(__file__).parents[1]),
+        "PYTHONPATH": str(Path(__file__).parents[2]),
         "NUMBA_CACHE_DIR": "",
     } | environment
     command = [sys.executable, "-B", "-c", CALL.format(argument)]
@@ -75,6 +75,6 @@ def test_no_folder_for_the_cache_is_no_obstacle():
 
 
 def test_no_function_uses_numbas_own_cache():
-    package = Path(__file__).parents[1] / "w2v_cli"
+    package = Path(__file__).parents[2] / "w2v_cli"
     sources = {path.name: path.read_text(encoding="utf-8") for path in package.rglob("*.py")}
     assert [name for name, text in sources.items() if "@njit(cache=True" in text] == []

@@ -15,16 +15,16 @@ from operator import itemgetter, ne
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from w2v_cli.errors import W2VError
-from w2v_cli.files import (
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.files import (
     COMPRESSORS,
     STANDARD_STREAM,
     check_replaceable,
     compressing,
     whole_file,
 )
-from w2v_cli.recipe import Recipe, write_recipe
-from w2v_cli.report import log, printable
+from w2v_cli.base.recipe import Recipe, write_recipe
+from w2v_cli.base.report import log, printable
 
 EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CELL_UNITS = 1_048_576, 16_384, 32_767
 

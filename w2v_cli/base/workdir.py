@@ -4,8 +4,9 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from w2v_cli.errors import W2VError
-from w2v_cli.recipe import digest_of, read_recipe
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.files import digest_of
+from w2v_cli.base.recipe import read_recipe
 
 DEFAULT_FOLDER = Path("w2v-data")
 

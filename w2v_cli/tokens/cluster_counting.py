@@ -8,18 +8,19 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from w2v_cli.cluster.checking import check_storage, is_on_disk
+from w2v_cli.base.files import is_on_disk
+from w2v_cli.base.parallel import Compute
+from w2v_cli.base.reading import BLOCK_BYTES, Source, detect_encoding, open_source
+from w2v_cli.base.report import progress
+from w2v_cli.cluster.checking import check_storage
 from w2v_cli.cluster.machines import Cluster
 from w2v_cli.cluster.mapping import cluster_map
-from w2v_cli.parallel import Compute
-from w2v_cli.reading import BLOCK_BYTES, Source, detect_encoding, open_source
-from w2v_cli.report import progress
 from w2v_cli.tokens.checking import token_blocks
 from w2v_cli.tokens.encoding import read_parts
 from w2v_cli.tokens.parts import Part, write_parts
 
-# Each shard lists its words again, so small ones make work for the merge.
-_SHARD_BYTES = 1 << 20, 1 << 30
+# Each portion lists its words again, so small ones make work for the merge.
+_PORTION_BYTES = 1 << 20, 1 << 30
 
 
 class Stretch(NamedTuple):
@@ -45,32 +46,32 @@ def count_on_cluster(
         return read_parts(paths, folder, compute.cores, encoding)
     check_storage(cluster, paths, folder.parent)
     total = sum(path.stat().st_size for path in paths)
-    least, most = _SHARD_BYTES
-    shards = cut_into_shards(paths, encoding, min(max(total // cluster.cores, least), most))
+    least, most = _PORTION_BYTES
+    portions = cut_into_portions(paths, encoding, min(max(total // cluster.cores, least), most))
     parts = []
     with progress("count", total, "B") as bar:
-        written = cluster_map(partial(count_shard, folder), shards, cluster)
-        for shard, its_parts in zip(shards, written, strict=True):
+        written = cluster_map(partial(count_portion, folder), portions, cluster)
+        for portion, its_parts in zip(portions, written, strict=True):
             parts += its_parts
-            bar.update(sum(stretch.size for stretch in shard))
+            bar.update(sum(stretch.size for stretch in portion))
     return parts
 
 
-def cut_into_shards(paths: list[Path], encoding: str | None, size: int) -> list[list[Stretch]]:
-    shards: list[list[Stretch]] = []
+def cut_into_portions(paths: list[Path], encoding: str | None, size: int) -> list[list[Stretch]]:
+    portions: list[list[Stretch]] = []
     room = 0
     for path in paths:
         for stretch in _stretches(path, encoding, size):
             if room <= 0:
-                shards.append([])
+                portions.append([])
                 room = size
-            shards[-1].append(stretch)
+            portions[-1].append(stretch)
             room -= stretch.size
-    return shards
+    return portions
 
 
-def count_shard(folder: Path, shard: list[Stretch]) -> list[Part]:
-    blocks = (block for stretch in shard for block in _blocks(stretch))
+def count_portion(folder: Path, portion: list[Stretch]) -> list[Part]:
+    blocks = (block for stretch in portion for block in _blocks(stretch))
     # A worker that was given up for dead may still be writing, so each try has its own folder.
     own = folder / secrets.token_hex(8)
     own.mkdir()  # Fails, as it should, once the run has ended and its scratch folder is gone.

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from w2v_cli.arrays import Array
+from w2v_cli.base.arrays import Array
 
 _STEPS = 20_000
 

@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from w2v_cli.errors import W2VError
-from w2v_cli.reading import Source, decoded_blocks, open_source, read_lines
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.reading import Source, decoded_blocks, open_source, read_lines
 
 LINES = ["數學是研究數量、結構與變化的學科。", "學院裡有許多學生和教授。"]
 TEXT = "\n".join(LINES) + "\n"

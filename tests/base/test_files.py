@@ -14,13 +14,13 @@ import psutil
 import pytest
 
 from tests.training.corpora import write_topics
-from w2v_cli.errors import W2VError
-from w2v_cli.files import SIGNATURE, claim, recipe_path, whole_file
-from w2v_cli.parallel import ordered_map
-from w2v_cli.recipe import Recipe, write_recipe
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.files import SIGNATURE, claim, recipe_path, whole_file
+from w2v_cli.base.parallel import ordered_map
+from w2v_cli.base.recipe import Recipe, write_recipe
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX limits or signals")
-SAMPLE = Path(__file__).parents[1] / "examples" / "zhwiki-sample.xml"
+SAMPLE = Path(__file__).parents[2] / "examples" / "zhwiki-sample.xml"
 STAGES = [
     ["extract", SAMPLE],
     ["convert", "topics.txt"],

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import xxhash
 
-from w2v_cli.arrays import Array
-from w2v_cli.errors import W2VError
-from w2v_cli.recipe import Recipe
+from w2v_cli.base.arrays import Array
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.recipe import Recipe
 
 FORMAT_VERSION = 1
 

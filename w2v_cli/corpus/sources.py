@@ -10,13 +10,13 @@ from pathlib import Path
 
 import xxhash
 
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.files import STANDARD_STREAM, digest_of, whole_file
+from w2v_cli.base.recipe import Input, Recipe
+from w2v_cli.base.workdir import WorkFolder
 from w2v_cli.corpus.documents import Corpus
 from w2v_cli.corpus.grouping import BY_FOLDER
 from w2v_cli.corpus.settings import ReadSettings
-from w2v_cli.errors import W2VError
-from w2v_cli.files import STANDARD_STREAM, whole_file
-from w2v_cli.recipe import Input, Recipe, digest_of
-from w2v_cli.workdir import WorkFolder
 
 _TEXT_STAGES = ("convert", "segment")
 _TOKEN_STAGES = ("phrases", "train")
@@ -25,7 +25,7 @@ _MANY_FILES = re.compile(r"[\d,]+ files")
 
 
 @dataclass(frozen=True)
-class Text:
+class SourceText:
     """Files to read, as the `step` of a model's recipe read them. With none, they are new to it."""
 
     corpus: Corpus
@@ -41,7 +41,7 @@ class Text:
 
 @dataclass
 class Sources:
-    texts: list[Text] = field(default_factory=list)
+    texts: list[SourceText] = field(default_factory=list)
     troubles: list[str] = field(default_factory=list)
     """What has moved or changed since the model was made."""
 
@@ -78,7 +78,7 @@ def own_sources(recipe: Recipe, folders: Sequence[WorkFolder]) -> Sources:
             corpus = Corpus(paths, settings, leave_out, by)
         sources.troubles += _troubles(step, corpus)
         if corpus.files:
-            sources.texts.append(Text(corpus, step, by and group))
+            sources.texts.append(SourceText(corpus, step, by and group))
     return sources
 
 
@@ -100,11 +100,11 @@ def named_sources(recipe: Recipe, files: list[Path], settings: ReadSettings) -> 
             # Among only some of the folders, a file could fall into another group.
             if not group or (by == BY_FOLDER and _unmatched(step, corpus)):
                 by = None
-            return Sources([Text(Corpus(files, settings, by=by), step, by and group)])
+            return Sources([SourceText(Corpus(files, settings, by=by), step, by and group)])
     if any("group" in step.withheld for step in recipe.chain()):
         trouble = "Without its notes, the model cannot tell its group's documents from the others."
-        return Sources([Text(corpus, None)], [trouble])
-    return Sources([Text(corpus, None)])
+        return Sources([SourceText(corpus, None)], [trouble])
+    return Sources([SourceText(corpus, None)])
 
 
 def _group_of(recipe: Recipe) -> str | None:

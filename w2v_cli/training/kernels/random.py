@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from w2v_cli.compiling import inlined
+from w2v_cli.base.compiling import inlined
 from w2v_cli.tokens.scanning import LINE_END, scramble
 from w2v_cli.training.kernels.memory import Buffer
 from w2v_cli.training.kernels.simd import choose, keep_rolled

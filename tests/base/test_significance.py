@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from w2v_cli.significance import q_values, t_quantile, t_tail
+from w2v_cli.base.significance import q_values, t_quantile, t_tail
 
 
 @pytest.mark.parametrize(

@@ -17,10 +17,10 @@ from itertools import pairwise
 from pathlib import Path
 from typing import IO, Any, Protocol
 
-from w2v_cli.errors import W2VError
-from w2v_cli.files import STANDARD_STREAM
-from w2v_cli.recipe import read_recipe
-from w2v_cli.report import log, progress
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.files import STANDARD_STREAM
+from w2v_cli.base.recipe import read_recipe
+from w2v_cli.base.report import log, progress
 
 BLOCK_BYTES = 1 << 20
 MOST_UNDECODABLE_SHARE = 0.01

@@ -6,9 +6,9 @@ import numpy as np
 import openpyxl
 import pytest
 
-from w2v_cli import table_writer
-from w2v_cli.errors import W2VError
-from w2v_cli.recipe import Recipe
+from w2v_cli.base import table_writer
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.recipe import Recipe
 
 FORMULAS = ["=1+1", "+A1", "-_-", "@SUM(A1)", "\t=1", " =1", "-1+1"]
 IDS = ["007", "110101199003071234"]

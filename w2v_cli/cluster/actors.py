@@ -5,14 +5,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.report import human_bytes
 from w2v_cli.cluster.machines import Cluster, Handle, Machine, call_in
-from w2v_cli.errors import W2VError
-from w2v_cli.report import human_bytes
 
 _BYTES_PER_PROCESS = 200e6
 
 
-class Team:
+class ActorPool:
     """There may be more members than cores, so they reserve none."""
 
     def __init__(self, cluster: Cluster, size: int, bytes_each: float) -> None:

@@ -1,20 +1,19 @@
-"""The host's share of the work: thinning spans and drawing windows, as `kernels.spans` does.
-
-Only the spans of the next launch go to the GPU, so a corpus of any size fits.
-"""
+"""Thinned spans with their windows, just as `kernels.spans` draws them, for the other engines."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from w2v_cli.arrays import Array
-from w2v_cli.compiling import compiled
-from w2v_cli.training.kernels.drawing import GROUP, Windows, draw, draw_windows, subsample
+from w2v_cli.base.arrays import Array
+from w2v_cli.base.compiling import compiled
+from w2v_cli.training.engine import TrainingTask
 from w2v_cli.training.kernels.memory import Buffer
+from w2v_cli.training.kernels.random import GROUP, Windows, draw, draw_windows, subsample
+from w2v_cli.training.sampling import window_table
 from w2v_cli.training.schedule import LONGEST_SPAN
 
 
-class Text(NamedTuple):
+class WindowedSpans(NamedTuple):
     """A row for each span."""
 
     words: Array
@@ -25,21 +24,26 @@ class Text(NamedTuple):
     rates: Array
 
     @classmethod
-    def empty(cls, spans: int) -> "Text":
+    def empty(cls, spans: int, window: int) -> "WindowedSpans":
         return cls(
             np.zeros((spans, LONGEST_SPAN + 1), np.int32),
-            np.zeros((spans, LONGEST_SPAN + 2 * GROUP, 2), np.int8),
+            np.zeros((spans, LONGEST_SPAN + 2 * GROUP, 2), np.min_scalar_type(-window - 1)),
             np.zeros(spans, np.int64),
             np.zeros(spans, np.int64),
             np.zeros(spans, np.float32),
         )
 
-    def part(self, rows: slice) -> "Text":
-        return Text(*(field[rows] for field in self))
+    def part(self, rows: slice) -> "WindowedSpans":
+        return WindowedSpans(*(field[rows] for field in self))
+
+
+def windows_of(task: TrainingTask) -> Windows:
+    lefts, rights = np.array(window_table(task.plan.window, task.cbow, GROUP), np.float32)
+    return Windows(Buffer(lefts), Buffer(rights), len(lefts), task.plan.window)
 
 
 @compiled(nogil=True)
-def prepare(text: Text, spans: Array, ids: Buffer, keep: Array, windows: Windows) -> None:
+def prepare(text: WindowedSpans, spans: Array, ids: Buffer, keep: Array, windows: Windows) -> None:
     """`Buffer`'s type changes with the kernels' source, which keeps numba's cache fresh."""
     ends = np.empty(LONGEST_SPAN + 1, np.int64)
     for index in range(len(spans)):

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any
 
-from w2v_cli.errors import W2VError
-from w2v_cli.settings import Settings, option
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.settings import Settings, option
 
 # Fewer items than this are done before a pool would have started.
 _ITEMS_WORTH_A_POOL = 4
@@ -58,20 +58,26 @@ def ordered_map[Item, Result](
     pool = loky.ProcessPoolExecutor(
         workers, initializer=_start_worker, initargs=(function, os.getpid())
     )
-    pending: deque[Future[Result]] = deque()
     try:
-        for item in chain(first, items):
-            pending.append(pool.submit(_call, item))
-            if len(pending) >= workers * _ITEMS_AHEAD_PER_WORKER:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+        submitted = (pool.submit(_call, item) for item in chain(first, items))
+        yield from map(Future.result, kept_ahead(submitted, workers * _ITEMS_AHEAD_PER_WORKER))
     except BrokenExecutor as error:
         raise W2VError(
             "A worker process died, perhaps for lack of memory. Try again with fewer --workers."
         ) from error
     finally:
         pool.shutdown(kill_workers=True)
+
+
+def kept_ahead[Item](items: Iterable[Item], count: int) -> Iterator[Item]:
+    """The same items, each given once `count` have been drawn. Drawing one may start its work."""
+    waiting: deque[Item] = deque()
+    for item in items:
+        waiting.append(item)
+        if len(waiting) >= count:
+            yield waiting.popleft()
+    while waiting:
+        yield waiting.popleft()
 
 
 def _start_worker(function: Callable[[Any], Any], parent: int) -> None:

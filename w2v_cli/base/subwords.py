@@ -2,7 +2,7 @@
 
 import re
 
-from w2v_cli.alphabets import HANGUL, IDEOGRAPHS
+from w2v_cli.base.alphabets import HANGUL, IDEOGRAPHS
 
 NGRAM_LENGTHS = (3, 4, 5)
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import psutil
 
-from w2v_cli.arrays import Array
-from w2v_cli.errors import W2VError
-from w2v_cli.report import human_bytes
+from w2v_cli.base.arrays import Array
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.report import human_bytes
 from w2v_cli.training.glove.cells import expected_disk_bytes
 from w2v_cli.training.gpu.requirements import check_gpu_memory
 from w2v_cli.training.kernels.memory import padded_width
@@ -23,7 +23,7 @@ _BYTES_PER_RUN = 100_000_000
 _NGRAMS_PER_WORD = 7  # Different ones, in English. Chinese has one.
 
 
-def check_room(counts: Array, plan: Plan, scratch: Path) -> None:
+def check_capacity(counts: Array, plan: Plan, scratch: Path) -> None:
     words = len(counts)
     members = len(plan.members)
     ngrams = min(plan.buckets, _NGRAMS_PER_WORD * words)

@@ -4,7 +4,7 @@ import math
 from dataclasses import Field, dataclass, field, fields
 from typing import Any, Literal, get_args, get_origin
 
-from w2v_cli.errors import W2VError
+from w2v_cli.base.errors import W2VError
 
 
 def option(
@@ -21,8 +21,12 @@ def option(
     return field(default=default, metadata=metadata)
 
 
+def flag_for(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
 def flag_of(setting: Field[Any]) -> str:
-    return str(setting.metadata["flag"] or "--" + setting.name.replace("_", "-"))
+    return str(setting.metadata["flag"] or flag_for(setting.name))
 
 
 @dataclass(frozen=True, kw_only=True)

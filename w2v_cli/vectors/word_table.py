@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 _SCANS_WORTH_A_DICTIONARY = 64
 
 
-class WordList:
+class WordTable:
     def __init__(self, lines: bytes) -> None:
         self._text = b"\n" + lines
         self._breaks: NDArray[np.intp] = np.flatnonzero(

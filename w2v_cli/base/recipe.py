@@ -11,10 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from w2v_cli import __version__
-from w2v_cli.files import STANDARD_STREAM, whole_file
-from w2v_cli.files import digest_of as digest_of
-from w2v_cli.files import recipe_path as recipe_path
-from w2v_cli.report import log
+from w2v_cli.base.files import STANDARD_STREAM, digest_of, is_on_disk, recipe_path, whole_file
+from w2v_cli.base.report import log
 
 # The settings and counts whose text is w2v's own. Any other text may be the user's, and private.
 _PUBLIC_KEYS = frozenset({
@@ -163,7 +161,7 @@ def write_recipe(path: Path, recipe: Recipe) -> None:
 
 def read_recipe(path: Path) -> Recipe | None:
     """The recipe beside `path`, if there is one and it describes the bytes now there."""
-    if path == STANDARD_STREAM or not path.is_file() or not recipe_path(path).is_file():
+    if not is_on_disk(path) or not recipe_path(path).is_file():
         return None
     try:
         document = json.loads(recipe_path(path).read_bytes())

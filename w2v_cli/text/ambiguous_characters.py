@@ -9,11 +9,11 @@ from functools import cache, lru_cache
 from itertools import accumulate, compress
 from typing import NamedTuple
 
-from w2v_cli.alphabets import HAN
+from w2v_cli.base.alphabets import HAN
 from w2v_cli.text.libraries import opencc_converter, standard_jieba
 from w2v_cli.text.settings import SIMPLIFY
 
-DOUBTFUL = (
+AMBIGUOUS = (
     "著"
     "乾於昇徵蒐脩祕麽氾釐剋吒薹谿扞陞袷濛劄苧"  # Changed by t2s, except in some of its phrases.
     "坏覆沈藉瞭哩"  # Changed only in its phrases.
@@ -33,7 +33,7 @@ _NEVER_BEFORE_PARTICLE = ("r", "t")
 _NAMES = ("nr", "nt")
 
 
-class Place(NamedTuple):
+class Position(NamedTuple):
     """A position in one line, and in what `t2s` made of that line."""
 
     text: str
@@ -52,7 +52,7 @@ class Place(NamedTuple):
 
 
 class Reading(NamedTuple):
-    """How jieba's dictionary reads a few characters, given one spelling of the doubtful one."""
+    """How jieba's dictionary reads a few characters, given one spelling of the ambiguous one."""
 
     likelihood: float
     word: str
@@ -66,14 +66,14 @@ class Reading(NamedTuple):
 def traditional_character(or_else: str = "") -> re.Pattern[str]:
     """Matches what `t2s` changes beyond doubt, and, unexamined, the rare Han characters."""
     common = [
-        character for character in map(chr, range(0x4E00, 0xA000)) if character not in DOUBTFUL
+        character for character in map(chr, range(0x4E00, 0xA000)) if character not in AMBIGUOUS
     ]
     converted = opencc_converter(SIMPLIFY)(" ".join(common)).split()
     changed = "".join(compress(common, map(str.__ne__, common, converted)))
     return re.compile(f"[{changed}{or_else}{_RARE_HAN}]")
 
 
-def spell(place: Place) -> str:
+def spell(place: Position) -> str:
     """The simplified spelling of the character at `place`."""
     written, proposed = place.text[place.at], place.converted[place.at]
     if written == "著":
@@ -93,7 +93,7 @@ def spell(place: Place) -> str:
     return written
 
 
-def _is_zhe(place: Place) -> bool:
+def _is_zhe(place: Position) -> bool:
     """Taiwan writes both zhù (著作, 显著) and zhe, zhuó or zháo (看着, 着手) as 著."""
     before, after = place.neighbours()
     zhu, zhe = _read(before, "著", after), _read(before, "着", after)
@@ -105,7 +105,7 @@ def _is_zhe(place: Place) -> bool:
     return zhe.in_word or _is_particle(place, before)
 
 
-def _is_particle(place: Place, before: str) -> bool:
+def _is_particle(place: Position, before: str) -> bool:
     """Whether a 著 that is part of no word ends a verb, and does not mean "wrote"."""
     if not before or before[-1] in "所曾并又而的":
         return False
@@ -117,7 +117,7 @@ def _is_particle(place: Place, before: str) -> bool:
     return not tag.startswith(_NEVER_BEFORE_PARTICLE)
 
 
-def _in_name(place: Place) -> bool:
+def _in_name(place: Position) -> bool:
     text, converted, at = place
     if converted[at] == text[at] != opencc_converter(SIMPLIFY)(text[at : at + _WORD_REACH])[0]:
         return True  # As in 樊於期. OpenCC's names that start with it also catch 位於倫敦.

@@ -13,8 +13,8 @@ from itertools import count
 from pathlib import Path
 from typing import BinaryIO
 
-from w2v_cli.errors import W2VError
-from w2v_cli.report import log
+from w2v_cli.base.errors import W2VError
+from w2v_cli.base.report import log
 
 AnyPath = str | os.PathLike[str]
 Paths = AnyPath | Iterable[AnyPath]
@@ -187,11 +187,14 @@ def duplicate(source: Path, copy: Path) -> None:
         shutil.copy2(source, copy)
 
 
+def is_on_disk(path: Path) -> bool:
+    """Whether it is a file, which unlike a stream can be read twice."""
+    return path != STANDARD_STREAM and path.is_file()
+
+
 def digest_of(path: Path) -> str | None:
-    """A hash of the whole file, or None for a stream, which can be read only once."""
-    if path == STANDARD_STREAM or not path.is_file():
-        return None
-    return _digest(path, version_of(path))
+    """A hash of the whole file, or None for a stream."""
+    return _digest(path, version_of(path)) if is_on_disk(path) else None
 
 
 @lru_cache(maxsize=4096)

@@ -1,0 +1,1 @@
+"""What every other package shares: files, recipes, settings, errors and the compiler."""
