@@ -3,14 +3,12 @@
 import json
 import os
 import re
-import shutil
-import tempfile
-import weakref
 from collections.abc import Iterable, Iterator
 from dataclasses import fields, replace
 from functools import lru_cache
 from itertools import chain, dropwhile, islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, overload
 
 from w2v_cli.analysis.settings import ExpandSettings, ScoreSettings
@@ -99,17 +97,12 @@ def train(corpus: Corpus, output: AnyPath | None = None, **options: Any) -> Mode
     Sentences and lists may be a Series, or a DataFrame's `column`. An iterable is read once.
     Without `output`, the model lasts only as long as the result.
     """
-    scratch = WorkFolder(Path(tempfile.mkdtemp(prefix="w2v-")))
-    try:
+    with TemporaryDirectory(prefix="w2v-", ignore_cleanup_errors=True) as folder:
+        scratch = WorkFolder(Path(folder))
         path = Path(output or scratch.model)
         trainer, files = _prepared(corpus, scratch, None if output else scratch, options)
         trainer.train(files, path)
-        model = load(path)
-    finally:
-        # Windows keeps a file that is mapped; the finalizer below gets that one.
-        shutil.rmtree(scratch.root, ignore_errors=True)
-    weakref.finalize(model, shutil.rmtree, scratch.root, ignore_errors=True)
-    return model
+        return load(path)
 
 
 def finish(model: Model | AnyPath, output: AnyPath | None = None, **options: Any) -> Model:

@@ -14,14 +14,16 @@ import pytest
 from tests.training.corpora import write_topics
 
 WATCHED = """
-import contextlib, json, psutil, w2v_cli
+import contextlib, json, psutil, ray, w2v_cli
 w2v_cli.run("topics.txt", ray="local", workers=1, lang="en", epochs=2, phrases=True)
 hosts, commands = [], {}
 for process in [psutil.Process(), *psutil.Process().children(recursive=True)]:
     with contextlib.suppress(psutil.NoSuchProcess):
         commands[process.pid] = " ".join(process.cmdline())
         hosts += [end.ip for c in process.net_connections() for end in (c.laddr, c.raddr) if end]
-print(json.dumps({"hosts": hosts, "commands": commands}))
+from ray._private.authentication.authentication_utils import validate_request_token
+is_open = validate_request_token("Bearer x")
+print(json.dumps({"hosts": hosts, "commands": commands, "open": is_open}))
 """
 
 
@@ -34,6 +36,7 @@ def test_a_local_cluster_serves_every_stage_and_stays_on_loopback(with_ray):
     assert done.returncode == 0, done.stderr
     seen = json.loads(done.stdout)
     assert seen["hosts"] and set(seen["hosts"]) <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
+    assert not seen["open"]  # Though Ray was imported first.
     # The dashboard's process is the one that would ask for cloud metadata.
     assert not any("dashboard.py" in command for command in seen["commands"].values())
     [raylet] = [pid for pid, command in seen["commands"].items() if "raylet --" in command]

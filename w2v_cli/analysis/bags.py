@@ -6,7 +6,7 @@ This is the part of `score` and `embed` that runs on every core.
 from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import chain, compress, pairwise, repeat
+from itertools import chain, compress, count, pairwise, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +19,7 @@ from w2v_cli.corpus.columns import Row
 from w2v_cli.corpus.rows import RowBlock
 from w2v_cli.text.corpus_rules import ModelTokeniser
 from w2v_cli.vectors.model_file import ModelFile
+from w2v_cli.vectors.word_table import rows_by_word
 
 _NEGATES_NEXT = """不 没 没有 不是 不太 不够 不会 不能 不算 不怎么 不再 并不 并非 从不
     绝不 毫不 毫无 没什么 无 未 别
@@ -146,13 +147,15 @@ class Bagger:
 
     @cached_property
     def _ids(self) -> dict[str, int]:
-        ids = dict(zip(self._words.decode().split("\n"), range(self._size), strict=False))
+        ids = dict(rows_by_word(self._words))
         others = dict.fromkeys(w for w in chain(*self._watched.values()) if w not in ids)
-        return ids | {word: self._size + at for at, word in enumerate(others)}
+        ids.update(zip(others, count(self._size)))
+        return ids
 
     @cached_property
     def _flags(self) -> dict[str, Array]:
-        flags = {name: np.zeros(max(self._ids.values()) + 2, bool) for name in self._watched}
+        size = max(self._ids.values()) + 2
+        flags = {name: np.zeros(size, bool) for name in self._watched}
         for name, words in self._watched.items():
             flags[name][[self._ids[word] for word in words]] = True
         return flags

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from w2v_cli.analysis.bags import Bagger
 from w2v_cli.analysis.row_results import recipe_of, report_empty, write_rows
-from w2v_cli.base.arrays import Array, spans
+from w2v_cli.base.arrays import Array, slices
 from w2v_cli.base.errors import W2VError
 from w2v_cli.base.files import whole_file
 from w2v_cli.base.recipe import Recipe, write_recipe
@@ -20,6 +20,7 @@ from w2v_cli.corpus.rows import Documents, open_documents
 from w2v_cli.corpus.settings import RowSettings
 from w2v_cli.vectors.matrix import Floats, unit
 from w2v_cli.vectors.model import Model
+from w2v_cli.vectors.word_table import rows_by_word
 
 _TOKENS_AT_ONCE = 4096
 
@@ -49,8 +50,8 @@ class Embedder:
         order = np.argsort(sizes, kind="stable")
         lengths, firsts = np.unique(sizes[order], return_index=True)
         for length, alike in zip(lengths.tolist(), np.split(order, firsts[1:]), strict=False):
-            for some in spans(len(alike), _TOKENS_AT_ONCE // (length + 1) + 1):
-                for part in spans(length, _TOKENS_AT_ONCE):
+            for some in slices(len(alike), _TOKENS_AT_ONCE // (length + 1) + 1):
+                for part in slices(length, _TOKENS_AT_ONCE):
                     box = rows[starts[alike[some], None] + np.arange(part.start, part.stop)]
                     vectors = self._matrix.rows(box.ravel()).reshape(*box.shape, -1)
                     sums[alike[some]] += (self._scales[box][:, None] @ vectors)[:, 0]
@@ -137,7 +138,7 @@ def embedding_matrix(
         set(places)
     ) < len(places):
         raise W2VError("A vocabulary's ids must be distinct whole numbers, from 0 up.")
-    known = dict(zip(model.words, range(len(model)), strict=True))
+    known = rows_by_word(model.file.words)
     found = (known[word] if word in known else model.row(word) for word in words)
     rows = {at: row for at, row in zip(places, found, strict=True) if row is not None}
     size = max(places, default=-1) + 1

@@ -16,7 +16,7 @@ from w2v_cli.analysis.question_sets import (
     WordPairs,
     read_question_set,
 )
-from w2v_cli.base.arrays import Array, spans
+from w2v_cli.base.arrays import Array, slices
 from w2v_cli.base.files import Paths, as_paths
 from w2v_cli.vectors.expressions import AnalogyMethod
 from w2v_cli.vectors.matrix import Floats, Matrix
@@ -81,7 +81,7 @@ def score_sets(model: Model, sets: Iterable[QuestionSet]) -> list[Score]:
 def neighbour_rows(matrix: Matrix, rows: NDArray[np.intp]) -> list[list[int]]:
     """The ten nearest other rows to each of `rows`."""
     found = []
-    for part in spans(len(rows), _QUESTIONS_PER_PASS):
+    for part in slices(len(rows), _QUESTIONS_PER_PASS):
         found += nearest(matrix, matrix.unit_rows(rows[part]), _NEIGHBOURS + 1)[0].tolist()
     pairs = zip(rows.tolist(), found, strict=True)
     return [[row for row in near if row != own][:_NEIGHBOURS] for own, near in pairs]
@@ -125,7 +125,7 @@ def _score_analogies(matrix: Matrix, row_of: RowOf, questions: Analogies) -> Sco
     rows, covered = _rows_of([q for part in questions.sections.values() for q in part], row_of)
     right = np.zeros((len(_METHODS), len(rows)), bool)
     asked = np.flatnonzero(covered)
-    for part in spans(len(asked), _QUESTIONS_PER_PASS):
+    for part in slices(len(asked), _QUESTIONS_PER_PASS):
         right[:, asked[part]] = _answered(matrix, rows[asked[part]])
 
     def score(name: str, span: slice, sections: list[Score]) -> Score:
@@ -155,7 +155,7 @@ def _answered(matrix: Matrix, questions: NDArray[np.intp]) -> list[NDArray[np.bo
     to_expected = [_cosines(matrix, column, expected) for column in given.T]
     targets = [analogy_scores(method, *to_expected) for method in _METHODS]
     standing = [(given != expected[:, None]).all(axis=1) for _ in _METHODS]
-    for span in spans(len(matrix), _BLOCK_ROWS):
+    for span in slices(len(matrix), _BLOCK_ROWS):
         needed = np.zeros(len(words), bool)
         needed[word_of[np.any(standing, axis=0)]] = True
         if not needed.any():
@@ -166,7 +166,7 @@ def _answered(matrix: Matrix, questions: NDArray[np.intp]) -> list[NDArray[np.bo
         extremes = highest[places[:, 0]], lowest[places[:, 1]], highest[places[:, 2]]
         for method, target, alive in zip(_METHODS, targets, standing, strict=True):
             at_risk = np.flatnonzero(alive & (analogy_scores(method, *extremes) >= target))
-            for part in spans(len(at_risk), _QUESTIONS_AT_ONCE):
+            for part in slices(len(at_risk), _QUESTIONS_AT_ONCE):
                 these = at_risk[part]
                 scores = analogy_scores(method, *table[places[these].T])
                 own = questions[these] - span.start
@@ -188,6 +188,6 @@ def _rows_of(
 
 def _cosines(matrix: Matrix, first: NDArray[np.intp], second: NDArray[np.intp]) -> Floats:
     cosines = np.empty(len(first), np.float32)
-    for span in spans(len(first)):
+    for span in slices(len(first)):
         cosines[span] = np.vecdot(matrix.unit_rows(first[span]), matrix.unit_rows(second[span]))
     return cosines

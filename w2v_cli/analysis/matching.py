@@ -11,6 +11,7 @@ from w2v_cli.base.errors import W2VError
 from w2v_cli.base.report import listed, log, printable
 from w2v_cli.text.rules import Rules
 from w2v_cli.text.tokeniser import Tokeniser
+from w2v_cli.vectors.word_table import rows_by_word
 
 _LONGEST_ENTRY = 100
 _JOINTS = str.maketrans("", "", "_·-")
@@ -84,7 +85,7 @@ class Matcher:
 
     def _enter(self, typed: list[str], tokeniser: Tokeniser, words: bytes) -> dict[str, int]:
         """The number of each typed word that the tokens can hold."""
-        rules, vocabulary = tokeniser.rules, frozenset(words.decode().split("\n"))
+        rules, vocabulary = tokeniser.rules, rows_by_word(words)
         cut = tokeniser.tokens_of_documents([word.replace("_", " ") for word in typed])
         numbers = {}
         for word, spelt, parts in zip(typed, rules.tokens_for(typed), cut, strict=True):

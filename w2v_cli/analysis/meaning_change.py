@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from w2v_cli.base.arrays import Array, spans
+from w2v_cli.base.arrays import Array, slices
 from w2v_cli.base.significance import t_tail
 from w2v_cli.vectors.alignment import ANCHORS, centre_of, rotation_onto
 from w2v_cli.vectors.groups import grouping_of
@@ -142,7 +142,7 @@ def _distances_and_drifts(first: _Run, second: _Run, order: Array) -> tuple[Floa
     rotation, centres = rotation_onto(*anchors), list(map(centre_of, anchors))
     a, b = (unit(rows[:_LANDMARKS] - centre) for rows, centre in zip(anchors, centres, strict=True))
     distances, drifts = np.empty((2, len(order)), np.float32)
-    for span in spans(len(order), _WORDS_AT_ONCE):
+    for span in slices(len(order), _WORDS_AT_ONCE):
         before, after = (
             unit(run.directions(order[span]) - centre)
             for run, centre in zip(runs, centres, strict=True)

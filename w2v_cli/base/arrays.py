@@ -34,10 +34,10 @@ def read_into(array: Array, path: Path, start: int) -> Array:
         return array[: stream.readinto(array.view(np.uint8).data) // array.itemsize]
 
 
-def spans(size: int, step: int = BLOCK_ROWS) -> Iterator[slice]:
+def slices(size: int, step: int = BLOCK_ROWS) -> Iterator[slice]:
     return (slice(start, min(start + step, size)) for start in range(0, size, step))
 
 
 def row_blocks(matrix: Array, numbers: int = 1 << 18) -> list[slice]:
     """Slices of about so many numbers, for work on a matrix that must not be copied whole."""
-    return list(spans(len(matrix), max(1, numbers // matrix.shape[1])))
+    return list(slices(len(matrix), max(1, numbers // matrix.shape[1])))

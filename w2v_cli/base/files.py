@@ -20,6 +20,8 @@ AnyPath = str | os.PathLike[str]
 Paths = AnyPath | Iterable[AnyPath]
 
 STANDARD_STREAM = Path("-")
+CAN_REPLACE_MAPPED_FILES = os.name != "nt"
+"""Windows neither replaces nor deletes a file while any program maps it."""
 # At higher levels, compressing would take several times as long as making the output.
 COMPRESSORS = {
     ".gz": ("gzip", {"compresslevel": 1}),

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from w2v_cli.base.errors import W2VError
 from w2v_cli.base.files import STANDARD_STREAM
 from w2v_cli.base.workdir import WorkFolder
-from w2v_cli.cli.model_options import MemberName
+from w2v_cli.cli.model_options import MemberName, open_model
 from w2v_cli.cli.options import AsJson
 from w2v_cli.cli.parameters import Argument, Option
 from w2v_cli.cli.printing import count_text, print_json, print_table, save_table
@@ -70,9 +70,8 @@ def compare(
     """
     from w2v_cli.analysis.comparison import Comparison, kinds_in
     from w2v_cli.vectors.groups import load_groups
-    from w2v_cli.vectors.model import load
 
-    models = [load(path, member, folder.root) for path in paths or ()]
+    models = [open_model(folder, path, member) for path in paths or ()]
     comparison = Comparison(models or load_groups(folder.root, member), min_count)
     kinds = kinds_in(kind or ("meaning" if as_json else "all"))
     if word is None:

@@ -24,4 +24,4 @@ MinCount = Annotated[
 def open_model(folder: WorkFolder, path: Path | None, member: str | None) -> "Model":
     from w2v_cli.vectors.model import load
 
-    return load(path or folder.model, member, folder.root)
+    return load(path or folder.model, member, folder.root, mmap=True)

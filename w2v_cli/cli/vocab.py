@@ -49,5 +49,5 @@ def vocab(
     elif words and sys.stdout.isatty():
         print_table([(word, count_text(count)) for word, count in words], "<")
     else:
-        for word, count in words:
-            print(printable(word) if count is None else f"{printable(word)}\t{count}")
+        lines = (printable(word) + ("\n" if n is None else f"\t{n}\n") for word, n in words)
+        print("".join(lines), end="")

@@ -11,7 +11,6 @@ from collections.abc import Iterator
 from contextlib import chdir, contextmanager
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 from urllib.parse import urlsplit
 
 import psutil
@@ -54,14 +53,25 @@ def kept_to_this_machine() -> Iterator[Any]:
     ray._private.ray_constants.ENABLE_RAY_CLUSTER = False  # In case it was imported before.
     # Even with the dashboard and usage reporting off, Ray starts their server, which then asks
     # the cloud providers' metadata services where it is. No option prevents that.
-    with patch.object(ray._private.node.Node, "start_api_server"):
+    with _switched_off(ray._private.node.Node, "start_api_server"):
         yield ray
 
 
+@contextmanager
+def _switched_off(owner: Any, function: str) -> Iterator[None]:
+    """For two private functions that no setting reaches. They are why Ray's version is bounded."""
+    original = getattr(owner, function)
+    setattr(owner, function, lambda *_, **__: None)
+    try:
+        yield
+    finally:
+        setattr(owner, function, original)
+
+
 def _start_local(cores: int) -> Any:
-    if "ray" not in sys.modules and "RAY_AUTH_MODE" not in os.environ:
-        # Loopback is open to the machine's other users, and a cluster runs any code it is sent.
-        os.environ.update(RAY_AUTH_MODE="token", RAY_AUTH_TOKEN=secrets.token_hex())
+    # Loopback is open to the machine's other users, so Ray asks for a token. Without this one,
+    # it would make another and leave that in the home folder.
+    os.environ.setdefault("RAY_AUTH_TOKEN", secrets.token_hex())
     with kept_to_this_machine() as ray:
         # A TPU, once found, would be looked up in the metadata service too.
         _init(ray, LOCAL, num_cpus=cores, num_gpus=0, resources={"TPU": 0}, include_dashboard=False)
@@ -109,7 +119,7 @@ def _init(ray: Any, address: str, **options: Any) -> None:
             # Workers import from the current folder, where a user's random.py would hide Python's.
             chdir(Path(__file__).parents[2]),
             # It prints the cluster's mishaps to standard output, in the middle of our results.
-            patch.object(ray._private.worker, "listen_error_messages"),
+            _switched_off(ray._private.worker, "listen_error_messages"),
         ):
             ray.init(address, logging_level=logging.CRITICAL, log_to_driver=False, **options)
     finally:

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from w2v_cli.base.arrays import Array, spans
+from w2v_cli.base.arrays import Array, slices
 from w2v_cli.base.errors import W2VError
 from w2v_cli.finishing.geometry import Frequencies, RowSource, mapped, strongest_subspace, whitened
 from w2v_cli.finishing.ngram_transform import aligned
@@ -54,7 +54,7 @@ def _plain(model: ModelFile, dim: int | None, scratch: Path) -> ModelFile:
     """The customary vectors: for GloVe the sum of both matrices, and otherwise the input."""
     vectors = {name: member.input for name, member in model.members.items()}
     if glove := model.members.get("glove"):
-        vectors["glove"] = mapped(map(_summed(glove), spans(len(glove.input))), scratch / "glove")
+        vectors["glove"] = mapped(map(_summed(glove), slices(len(glove.input))), scratch / "glove")
     first = next(iter(vectors.values()))
     if dim not in (None, first.shape[1]):
         raise W2VError(
@@ -116,7 +116,7 @@ class _Steps:
     def joined(self, parts: list[Array]) -> Array:
         if len(parts) == 1:
             return parts[0]
-        blocks = (unit(np.hstack([part[span] for part in parts])) for span in spans(len(parts[0])))
+        blocks = (unit(np.hstack([part[span] for part in parts])) for span in slices(len(parts[0])))
         return mapped(blocks, self.scratch / "joint")
 
     def polished(self, name: str, vectors: Array, dim: int, teachers: Array | None = None) -> Array:
@@ -129,8 +129,8 @@ class _Steps:
             rows = taught(vectors, teachers, self.frequencies, self.scratch / "teacher")
         rows = self._cut(rows, dim)
         if dim != vectors.shape[1]:
-            return mapped(map(rows, spans(len(vectors))), self.scratch / f"{name}.cut")
-        for span in spans(len(vectors)):
+            return mapped(map(rows, slices(len(vectors))), self.scratch / f"{name}.cut")
+        for span in slices(len(vectors)):
             vectors[span] = rows(span)
         return vectors
 

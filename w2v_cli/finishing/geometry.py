@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from w2v_cli.base.arrays import Array, spans
+from w2v_cli.base.arrays import Array, slices
 from w2v_cli.vectors.matrix import unit
 
 RowSource = Callable[[slice], Array]
@@ -52,7 +52,7 @@ def whitened(rows: RowSource, weights: Array, strength: float, path: Path) -> Ar
     mean, variances, axes = _principal_axes(rows, weights)
     gains = np.maximum(variances / max(variances.mean(), 1e-30), 0.01) ** -strength
     transform = ((axes * gains) @ axes.T).astype(np.float32)
-    return mapped((unit((rows(block) - mean) @ transform) for block in spans(len(weights))), path)
+    return mapped((unit((rows(block) - mean) @ transform) for block in slices(len(weights))), path)
 
 
 def strongest_subspace(rows: RowSource, weights: Array, dim: int) -> tuple[Array, Array]:
@@ -69,7 +69,7 @@ def strongest_subspace(rows: RowSource, weights: Array, dim: int) -> tuple[Array
 def _principal_axes(rows: RowSource, weights: Array) -> tuple[Array, Array, Array]:
     """The weighted mean, the variances in falling order, and their axes as columns."""
     total = weights.sum(dtype=np.float64)
-    blocks = list(spans(len(weights)))
+    blocks = list(slices(len(weights)))
     mean = (np.sum([weights[each] @ rows(each) for each in blocks], axis=0) / total).astype("f4")
     centred = ((rows(block) - mean) * np.sqrt(weights[block, None]) for block in blocks)
     scatter = sum((values.T @ values).astype(np.float64) for values in centred)

@@ -1,11 +1,11 @@
 """`w2v finish`: a stored model in, and the same weights with new vectors out."""
 
-import os
 import time
 from dataclasses import replace
 from pathlib import Path
 
 from w2v_cli.base.errors import W2VError
+from w2v_cli.base.files import CAN_REPLACE_MAPPED_FILES
 from w2v_cli.base.recipe import Recipe
 from w2v_cli.base.report import log
 from w2v_cli.base.workdir import WorkFolder
@@ -42,8 +42,7 @@ def refinish(
 
 
 def _with_weights(path: Path, folder: WorkFolder | None) -> ModelFile:
-    # Windows cannot replace a file that is mapped.
-    model = read_model(path, folder=folder, mapped=os.name != "nt")
+    model = read_model(path, folder=folder, mapped=CAN_REPLACE_MAPPED_FILES)
     if not model.members or model.counts is None:
         raise W2VError(
             f"{path} holds only vectors, without the weights that finishing needs. "

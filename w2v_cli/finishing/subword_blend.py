@@ -15,7 +15,7 @@ from itertools import chain
 
 import numpy as np
 
-from w2v_cli.base.arrays import Array, row_blocks, spans
+from w2v_cli.base.arrays import Array, row_blocks, slices
 from w2v_cli.base.compiling import compiled, inlined
 from w2v_cli.base.subwords import features_of
 from w2v_cli.finishing.geometry import Frequencies
@@ -60,7 +60,7 @@ class Spellings:
         """
         ones = np.ones(len(vectors), np.float32)
         holders = np.zeros(len(self._index), np.int64)
-        for span in spans(len(self._ids), 1 << 20):  # `bincount` copies its input to int64.
+        for span in slices(len(self._ids), 1 << 20):  # `bincount` copies its input to int64.
             ids = self._ids[span]
             holders += np.bincount(ids[ids >= 0], minlength=len(holders))
         if not (shared := holders > 1).any():

@@ -11,7 +11,7 @@ import numpy as np
 import xxhash
 
 from w2v_cli.base.array_file import read_arrays, write_arrays
-from w2v_cli.base.arrays import Array, spans, word_hashes
+from w2v_cli.base.arrays import Array, slices, word_hashes
 from w2v_cli.base.errors import W2VError, import_extra
 from w2v_cli.base.files import digest_of, whole_path
 from w2v_cli.base.recipe import Recipe
@@ -65,7 +65,7 @@ class _StoredVectors:
         rows = np.array([-1 if row is None else row for row in map(self._model.row, words)])
         meanings = self._model.meanings
         vectors = np.zeros((len(words), meanings.dim), np.float16)
-        for span in spans(len(words)):
+        for span in slices(len(words)):
             known = rows[span] >= 0
             vectors[span][known] = meanings.matrix.unit_rows(rows[span][known])
         return vectors
@@ -111,7 +111,7 @@ class _Transformer:
 
         encoder = WordEncoder(self._folder, self._name, threads)
         with progress("teacher", len(words), " words") as bar:
-            for span in spans(len(words), _WORDS_PER_CACHE_FILE):
+            for span in slices(len(words), _WORDS_PER_CACHE_FILE):
                 vectors = encoder.encode(words[span], bar.update)
                 self._keep(hashes[span], vectors)
                 yield hashes[span], vectors

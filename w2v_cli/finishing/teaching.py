@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from w2v_cli.base.arrays import Array, spans
+from w2v_cli.base.arrays import Array, slices
 from w2v_cli.base.errors import W2VError
 from w2v_cli.base.report import log
 from w2v_cli.finishing.geometry import Frequencies, RowSource, whitened
@@ -40,7 +40,7 @@ def taught(own: Array, teachers: Array, frequencies: Frequencies, scratch: Path)
     weights = frequencies.reliability * known
     given = whitened(lambda block: teachers[block].astype("f4"), weights, _WHITENING, scratch)
     predicted = _predictor(own, given, weights)
-    agreement = np.concatenate([np.vecdot(predicted(b), given[b]) for b in spans(len(own))])
+    agreement = np.concatenate([np.vecdot(predicted(b), given[b]) for b in slices(len(own))])
     usual = max(np.average(agreement, weights=weights), _LEAST_MEAN_AGREEMENT)
     trust = known * _trust(agreement / usual, frequencies)
     weight = frequencies.by_size(*_WEIGHTS)
@@ -71,7 +71,7 @@ def _predictor(inputs: Array, targets: Array, weights: Array) -> RowSource:
     """
     scatter = _RIDGE * np.eye(inputs.shape[1])
     products = np.zeros((inputs.shape[1], targets.shape[1]))
-    for block in spans(len(inputs)):
+    for block in slices(len(inputs)):
         weighted = inputs[block].T * weights[block]
         scatter += weighted @ inputs[block]
         products += weighted @ targets[block]

@@ -11,7 +11,7 @@ from sentence_transformers import SentenceTransformer
 from transformers import PreTrainedTokenizerBase
 from transformers.utils.logging import disable_progress_bar
 
-from w2v_cli.base.arrays import Array, spans
+from w2v_cli.base.arrays import Array, slices
 from w2v_cli.base.errors import W2VError
 
 _WORDS_PER_BATCH = 256
@@ -45,7 +45,7 @@ class WordEncoder:
         lengths, spelled = self._pieces(texts)
         order = np.argsort(lengths, kind="stable")  # So that batches need no padding.
         batches = []
-        for span in spans(len(order), _WORDS_PER_BATCH):
+        for span in slices(len(order), _WORDS_PER_BATCH):
             batch = [texts[row] for row in order[span]]
             batches.append(
                 self._model.encode(

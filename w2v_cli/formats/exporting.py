@@ -9,7 +9,7 @@ from typing import BinaryIO, get_args
 import numpy as np
 
 from w2v_cli import __version__
-from w2v_cli.base.arrays import Array, spans
+from w2v_cli.base.arrays import Array, slices
 from w2v_cli.base.errors import W2VError, import_extra
 from w2v_cli.base.files import COMPRESSORS, STANDARD_STREAM, AnyPath, compressing, whole_file
 from w2v_cli.base.recipe import Input, Recipe, write_recipe
@@ -93,7 +93,7 @@ def _write_rows(stream: BinaryIO, model: Model, size: int, format: Format) -> No
         labels = [f"{word} ".encode() for word in _without_spaces(model.words[:size])]
     separator = b"\t" if format == "projector" else b" "
     with progress("export", size, " words") as bar:
-        for span in spans(size, max(1, _NUMBERS_AT_ONCE // model.dim)):
+        for span in slices(size, max(1, _NUMBERS_AT_ONCE // model.dim)):
             block = model.matrix.rows(span)
             if format == "binary":
                 rows = [row.tobytes() for row in block]
@@ -149,7 +149,7 @@ def _write_npz(stream: BinaryIO, model: Model, size: int) -> None:
         with archive.open("words.npy", "w", force_zip64=True) as entry:
             header = {"descr": kind, "fortran_order": False, "shape": (size,)}
             np.lib.format.write_array_header_1_0(entry, header)
-            for span in spans(size):
+            for span in slices(size):
                 entry.write(np.array(words[span], kind).tobytes())
         for name, array in arrays.items():
             # A ZipInfo is stored as it is. Compressing numbers would be slow and gain little.
@@ -179,7 +179,7 @@ def _query_only(model: Model, size: int, quantize: Precision | None, recipe: Rec
     if quantize:
         vectors = np.empty((size, model.dim), quantize)
         scales = np.empty(size, np.float32) if quantize == "int8" else None
-        for span in spans(size):
+        for span in slices(size):
             block = model.matrix.rows(span)
             if scales is not None:
                 scales[span] = abs(block).max(axis=1) / 127

@@ -16,7 +16,7 @@ from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
-from w2v_cli.base.arrays import Array, map_array, spans
+from w2v_cli.base.arrays import Array, map_array, slices
 from w2v_cli.base.errors import W2VError
 from w2v_cli.base.reading import BLOCK_BYTES, Source, damaged
 from w2v_cli.base.report import log, progress
@@ -85,7 +85,7 @@ def read_fasttext(source: Source, scratch: Path, limit: int | None) -> FastTextM
     vectors = np.asarray(np.memmap(own_rows, np.float32, "r+")).reshape(-1, header.dim)
     if ngrams:
         with progress("subwords", len(words), " words") as bar:
-            for span in spans(len(words)):
+            for span in slices(len(words)):
                 sums, numbers = ngrams.sums(words[span])
                 vectors[span] = (vectors[span] + sums) / np.float32(1 + numbers[:, None])
                 bar.update(len(sums))
@@ -216,7 +216,7 @@ def _read_exactly(source: Source, size: int) -> bytes:
 
 
 def _blocks(rows: int, dim: int) -> Iterator[slice]:
-    return spans(rows, max(1, BLOCK_BYTES // (4 * dim)))
+    return slices(rows, max(1, BLOCK_BYTES // (4 * dim)))
 
 
 def _quantised(source: Source) -> W2VError:

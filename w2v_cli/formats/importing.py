@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from w2v_cli import __version__
-from w2v_cli.base.arrays import Array, spans
+from w2v_cli.base.arrays import Array, slices
 from w2v_cli.base.errors import W2VError
 from w2v_cli.base.files import AnyPath
 from w2v_cli.base.reading import (
@@ -120,7 +120,7 @@ def _check_labelled(words: list[bytes], name: str) -> None:
 def _kept_rows(vectors: Array, kept: list[int]) -> Array:
     """Those rows, moved together in place."""
     if len(kept) < len(vectors):
-        for span in spans(len(kept)):
+        for span in slices(len(kept)):
             vectors[span] = vectors[kept[span]]
     return vectors[: len(kept)]
 

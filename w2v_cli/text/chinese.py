@@ -35,7 +35,7 @@ _LONGEST_LATIN_PART = 4
 
 class ChineseSegmenter:
     def __init__(self, rules: Rules) -> None:
-        self._jieba = _load(rules)
+        self._jieba = _jieba_with(rules.segmenter, _added_words(rules))
         self._cut = self._jieba.lcut if rules.segmenter == "jieba" else self._jieba.cut
         self._knows = standard_jieba().has_word
         self._stopwords = frozenset(rules.stopwords)
@@ -46,23 +46,6 @@ class ChineseSegmenter:
         self._rewrite = Rewriter(rule, self._stopwords | {word.upper() for word in rules.stopwords})
         self._words = re.compile(f"{word_pattern()}|{STAND_IN}").findall
         self._split_foreign = lru_cache(maxsize=1 << 16)(self._split)
-        self._fill_dictionary(rules)
-
-    def _fill_dictionary(self, rules: Rules) -> None:
-        words = dict(rules.learnt_words)
-        if rules.merges_regional:  # Shorter ones could be the start of another name.
-            spellings = (*REGIONAL_WORDS, *REGIONAL_WORDS.values())
-            words = {word: 1 for word in spellings if len(word) > 2} | words
-        words = {word: min(frequency, _STRONG) for word, frequency in words.items()}
-        least = min(_STRONG, _STRONG_IN_ALL // max(1, len(rules.user_words)))
-        for word, frequency in rules.user_words.items():
-            is_held = rules.holds_user_words and frequency != 0 and len(word) > 1
-            words[word] = 0 if frequency == 0 else max(frequency or 1, least * is_held)
-        # Shortest first, so that each is weighed against the added words inside it.
-        for word in filter(JOINABLE.fullmatch, sorted(words, key=len)):
-            # A count from another corpus may be too low to keep a word whole.
-            frequency = words[word] and max(words[word], self._jieba.suggest_freq(word))
-            self._jieba.add_word(word, frequency, None)
 
     def takes_word(self, word: str, frequency: int | None) -> bool:
         """The dictionary has the rules' words already."""
@@ -113,10 +96,32 @@ class ChineseSegmenter:
         return any(self._knows(word) for word in candidates if word != letters)
 
 
-def _load(rules: Rules) -> Any:
-    if rules.segmenter == "rjieba":
-        adds_words = rules.user_words or rules.learnt_words or rules.merges_regional
-        return standard_jieba().Jieba() if adds_words else standard_jieba()
+def _added_words(rules: Rules) -> tuple[tuple[str, int], ...]:
+    """Each with its frequency. The shortest come first, so that longer ones are weighed by them."""
+    words = dict(rules.learnt_words)
+    if rules.merges_regional:  # Shorter ones could be the start of another name.
+        spellings = (*REGIONAL_WORDS, *REGIONAL_WORDS.values())
+        words = {word: 1 for word in spellings if len(word) > 2} | words
+    words = {word: min(frequency, _STRONG) for word, frequency in words.items()}
+    least = min(_STRONG, _STRONG_IN_ALL // max(1, len(rules.user_words)))
+    for word, frequency in rules.user_words.items():
+        is_held = rules.holds_user_words and frequency != 0 and len(word) > 1
+        words[word] = 0 if frequency == 0 else max(frequency or 1, least * is_held)
+    return tuple((word, words[word]) for word in filter(JOINABLE.fullmatch, sorted(words, key=len)))
+
+
+@lru_cache(maxsize=2)  # Loading one takes as long as cutting 5,000 reviews.
+def _jieba_with(segmenter: str, words: tuple[tuple[str, int], ...]) -> Any:
+    if segmenter == "rjieba" and not words:
+        return standard_jieba()
+    jieba = standard_jieba().Jieba() if segmenter == "rjieba" else _original_jieba()
+    for word, frequency in words:
+        # A count from another corpus may be too low to keep a word whole.
+        jieba.add_word(word, frequency and max(frequency, jieba.suggest_freq(word)), None)
+    return jieba
+
+
+def _original_jieba() -> Any:
     with warnings.catch_warnings(action="ignore"):  # Its source predates Python 3.12.
         jieba = import_extra("jieba", "jieba", "--segmenter jieba")
     jieba.setLogLevel(logging.WARNING)

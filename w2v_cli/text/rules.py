@@ -55,10 +55,8 @@ class Rules:
         settings = segmenting.counts | segmenting.settings
         rules = cls(**{f.name: settings[f.name] for f in fields(cls) if f.name in settings})
         rules = replace(rules, conversion=if_installed(rules.conversion))
-        if rules.lang == "ko" and rules.segmenter != "mecab":
-            rules = replace(
-                rules, segmenter="kiwi"
-            )  # w2v 0.1.0 names a Chinese one, but used Kiwi.
+        if rules.lang == "ko" and rules.segmenter != "mecab":  # w2v 0.1.0 says rjieba for Kiwi.
+            rules = replace(rules, segmenter="kiwi")
         # A shared model lists no word outside its vocabulary.
         return rules._with_built_in_list() if "stopwords" in segmenting.withheld else rules
 

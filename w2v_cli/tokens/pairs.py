@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from w2v_cli.base.arrays import Array, read_into, spans
+from w2v_cli.base.arrays import Array, read_into, slices
 from w2v_cli.base.compiling import compiled, prefetch_item
 from w2v_cli.base.parallel import kept_ahead
 from w2v_cli.base.report import progress
@@ -72,7 +72,7 @@ class PairCounter:
             progress("pairs", size, " tokens") as bar,
         ):
             tallies: list[_Tally] = []
-            for stretch in spans(size, STRETCH):
+            for stretch in slices(size, STRETCH):
                 path = Path(folder, str(stretch.start))
                 tallies.append(self._written(self._counted(ids_path, stretch), path, 0))
                 # As digits carry in counting, so an entry is rewritten only a few times.

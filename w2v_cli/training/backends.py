@@ -12,7 +12,7 @@ from w2v_cli.training.engine import Engine, TrainingTask
 from w2v_cli.training.gpu.requirements import check_gpu, check_options
 from w2v_cli.training.methods import DEFAULT_MODEL, check_takes
 from w2v_cli.training.network import Network
-from w2v_cli.training.plan import Plan, given_settings
+from w2v_cli.training.plan import Plan, given_settings, make_plan
 from w2v_cli.training.settings import TrainSettings
 
 LIBRARIES = ("numpy", "numba")
@@ -35,6 +35,9 @@ def check_can_train(
     if compute.ray is None and settings.device == "cuda":
         check_options(given)
         check_gpu()
+        from w2v_cli.training.gpu.engine import try_out
+
+        try_out(make_plan(given, tokens=1))  # No default that shapes a kernel follows the text.
     if compute.ray is not None:
         loss = given.get("loss")
         if settings.device != "cpu" or loss == "softmax":

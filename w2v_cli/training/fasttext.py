@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from w2v_cli.base.alphabets import HAN, HANGUL
-from w2v_cli.base.arrays import Array, spans
+from w2v_cli.base.arrays import Array, slices
 from w2v_cli.tokens.vocabulary import Vocabulary
 from w2v_cli.training.network import Network
 from w2v_cli.training.plan import Plan
@@ -39,7 +39,7 @@ class SubwordNetwork(Network):
         packed = super().without_padding(dim)
         inputs, sizes = packed.inputs, np.diff(self.starts)
         means = np.empty((len(sizes), dim), np.float32)
-        for span in spans(len(sizes)):
+        for span in slices(len(sizes)):
             sums = sums_of_rows(inputs, self.rows[self.starts[span.start] :], sizes[span])
             means[span] = sums / np.float32(sizes[span, None])
         assert self.ngrams
@@ -90,7 +90,7 @@ def ngram_lengths(words: list[bytes], shortest: int | None, longest: int | None)
 def _buckets_of(words: list[bytes], lengths: Array, buckets: int) -> tuple[Array, Array]:
     """How many n-grams each word has, and the buckets of all of them in turn."""
     sizes, blocks = [], []
-    for span in spans(len(words)):
+    for span in slices(len(words)):
         shortest, longest = lengths[span].T
         owners, found, hashes = hash_ngrams(words[span], shortest.min(), longest.max())
         suits = (shortest[owners] <= found) & (found <= longest[owners])

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from w2v_cli.base.arrays import Array, spans
+from w2v_cli.base.arrays import Array, slices
 from w2v_cli.base.errors import W2VError
 from w2v_cli.base.recipe import Recipe
 from w2v_cli.base.report import log, logging_only
@@ -113,7 +113,7 @@ def _store(
     _, rows, own_rows = np.intersect1d(ids, own_ids, assume_unique=True, return_indices=True)
     rows, own_rows = np.sort(rows), own_rows[np.argsort(rows)]
     rotation = model_rotation(run, own_rows, model, rows)
-    for span in spans(len(rows)):
+    for span in slices(len(rows)):
         turned = run.vectors[own_rows[span]] @ rotation
         peaks = np.abs(turned).max(axis=1, keepdims=True)
         into[rows[span]] = np.rint(127 * turned / np.where(peaks > 0, peaks, 1))

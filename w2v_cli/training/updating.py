@@ -9,7 +9,6 @@ So a word that the new text lacks stays, and a word that only the new text has i
 The factor k makes up for training that takes a row only part of the way to what the text says.
 """
 
-import os
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -18,6 +17,7 @@ import numpy as np
 
 from w2v_cli.base.arrays import Array, row_blocks, word_hashes
 from w2v_cli.base.errors import W2VError
+from w2v_cli.base.files import CAN_REPLACE_MAPPED_FILES
 from w2v_cli.base.parallel import Compute
 from w2v_cli.base.reading import check_inputs
 from w2v_cli.base.recipe import Input
@@ -41,8 +41,8 @@ _NOISE_LENT = 10_000
 class EarlierModel:
     def __init__(self, path: Path, folder: WorkFolder | None) -> None:
         check_inputs([path])
-        # Windows cannot replace a file that is mapped, and the update may take this one's place.
-        self.file = model = read_model(path, folder=folder, mapped=os.name != "nt")
+        # The update may take this one's place.
+        self.file = model = read_model(path, folder=folder, mapped=CAN_REPLACE_MAPPED_FILES)
         if not model.members or model.counts is None:
             raise W2VError(
                 f"{path} holds only vectors, without the weights that --update needs. "

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from w2v_cli.base.arrays import Array, spans
+from w2v_cli.base.arrays import Array, slices
 
 LONGEST_NGRAM = 100
 LINE_END_WORD = b"</s>"
@@ -107,7 +107,7 @@ class NgramTable:
     def only_of(self, words: Sequence[bytes]) -> "NgramTable":
         """Without the buckets that these words do not use, which would give away other words."""
         used = np.zeros(len(self.stored), bool)
-        for span in spans(len(words)):
+        for span in slices(len(words)):
             rows = self._rows_of(words[span])[1]
             used[rows[rows >= 0]] = True
         return replace(self, stored=self.stored[used], vectors=self.vectors[used])

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v_cli.base.array_file import damaged
-from w2v_cli.base.arrays import BLOCK_ROWS, Array, spans
+from w2v_cli.base.arrays import BLOCK_ROWS, Array, slices
 from w2v_cli.vectors.model_file import row_norms
 
 Floats = NDArray[np.float32]
@@ -46,7 +46,7 @@ class Matrix:
         products = np.empty((len(directions), len(self)), np.float32)
         step = len(self) if self.stored.dtype == np.float32 else BLOCK_ROWS
         with np.errstate(all="ignore"):
-            for span in spans(len(self), step):
+            for span in slices(len(self), step):
                 products[:, span] = directions @ _widened(self.stored[span]).T
             cosines = _divided(products, self.norms)
         self.check_cosines(cosines)

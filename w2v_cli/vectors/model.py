@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v_cli.base.errors import W2VError
-from w2v_cli.base.files import AnyPath
+from w2v_cli.base.files import CAN_REPLACE_MAPPED_FILES, AnyPath
 from w2v_cli.base.recipe import Recipe
 from w2v_cli.base.report import log, printable
 from w2v_cli.base.settings import check_positive
@@ -70,13 +70,20 @@ class Query(NamedTuple):
     """The expression in full, where its signs had to be guessed."""
 
 
-def load(path: AnyPath, member: str | None = None, dir: AnyPath | None = None) -> "Model":
+def load(
+    path: AnyPath,
+    member: str | None = None,
+    dir: AnyPath | None = None,
+    *,
+    mmap: bool = CAN_REPLACE_MAPPED_FILES,
+) -> "Model":
     """Open a `.w2v` file. `member` picks `skipgram` or `cbow` from an ensemble.
 
     `dir` is the work folder that holds its notes, if that is neither near it nor the usual one.
+    Without `mmap`, which is the default on Windows, the file is read into memory and let go.
     """
     folder = None if dir is None else WorkFolder(Path(dir))
-    file = read_model(Path(path), check_matrices=False, folder=folder)
+    file = read_model(Path(path), check_matrices=False, folder=folder, mapped=mmap)
     return Model(file, Path(path), member, folder)
 
 
@@ -133,7 +140,7 @@ class Model:
 
     @cached_property
     def vectors(self) -> Floats:
-        """One row a word, not at unit length. Mapped from the file, so read-only."""
+        """One row a word, not at unit length. Read-only."""
         return self.matrix.rows(slice(None))
 
     @property

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v_cli.base.array_file import damaged, read_arrays, write_arrays
-from w2v_cli.base.arrays import Array, spans
+from w2v_cli.base.arrays import Array, slices
 from w2v_cli.base.errors import W2VError
 from w2v_cli.base.files import check_replaceable, digest_of, duplicate, free_name, whole_path
 from w2v_cli.base.recipe import Recipe
@@ -107,7 +107,7 @@ class ModelFile:
 
 def row_norms(rows: Array) -> NDArray[np.float32]:
     norms = np.empty(len(rows), np.float32)
-    for span in spans(len(rows)):
+    for span in slices(len(rows)):
         # In float64, where the square of a float32 can neither overflow nor vanish.
         block = rows[span].astype(np.float64)
         with np.errstate(over="ignore"):

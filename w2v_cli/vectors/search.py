@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v_cli.base.arrays import BLOCK_ROWS, spans
+from w2v_cli.base.arrays import BLOCK_ROWS, slices
 from w2v_cli.vectors.expressions import AnalogyMethod
 from w2v_cli.vectors.matrix import Floats, Matrix
 
@@ -64,10 +64,10 @@ def _nearest_by_blocks(
     matrix: Matrix, count: int, stop: threading.Event, directions: Floats
 ) -> Ranking:
     step = max(BLOCK_ROWS, 8 * count)
-    parts = list(spans(len(directions), max(1, _SCORES_AT_ONCE // step)))
+    parts = list(slices(len(directions), max(1, _SCORES_AT_ONCE // step)))
     room = np.empty(parts[0].stop * step, np.float32)
     leaders = [_Leaders(count) for _ in parts]
-    for span in spans(len(matrix), step):
+    for span in slices(len(matrix), step):
         with np.errstate(all="ignore"):
             block = matrix.unit_rows(span)
             matrix.check_cosines(np.vecdot(block, block))

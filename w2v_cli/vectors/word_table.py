@@ -1,12 +1,19 @@
 """Words and their rows, looked up in the stored bytes so that one query decodes almost nothing."""
 
-from functools import cached_property
+from collections.abc import Mapping
+from functools import cached_property, lru_cache
+from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
 
 # A dictionary of all the words costs about as much as this many scans.
 _SCANS_WORTH_A_DICTIONARY = 64
+
+
+@lru_cache(maxsize=1)
+def rows_by_word(lines: bytes) -> Mapping[str, int]:
+    return dict(zip(lines.decode(errors="replace").split("\n")[:-1], count()))
 
 
 class WordTable:
@@ -28,8 +35,8 @@ class WordTable:
         return self._text.decode(errors="replace").split("\n")[1:-1]
 
     @cached_property
-    def _rows(self) -> dict[str, int]:
-        return dict(zip(self.all, range(len(self)), strict=True))
+    def _rows(self) -> Mapping[str, int]:
+        return rows_by_word(self._text[1:])
 
     def row(self, word: str) -> int | None:
         self._scans += 1

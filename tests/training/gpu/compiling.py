@@ -7,7 +7,7 @@ from cuda.bindings import nvjitlink
 from numba.cuda import compile_ptx, dispatcher
 
 from tests.training.test_kernels import Run
-from w2v_cli.training.gpu.engine import layout_of
+from w2v_cli.training.gpu.engine import shape_of
 from w2v_cli.training.gpu.kernel import SIGNATURE, make_kernel
 
 
@@ -15,7 +15,7 @@ def assemble(capability, member, settings):
     """Writes kernel.ptx, and prints what ptxas says of it."""
     # Device functions ask for the current GPU, whatever `cc` says.
     dispatcher.get_current_device = lambda: SimpleNamespace(compute_capability=capability)
-    kernel = make_kernel(layout_of(Run(member, "negative", [0], **settings).job))
+    kernel = make_kernel(shape_of(Run(member, "negative", [0], **settings).job))
     ptx, _ = compile_ptx(kernel, SIGNATURE, fastmath=True, cc=capability)
     Path("kernel.ptx").write_text(ptx)
     linker = nvjitlink.create(2, ["-arch=sm_{}{}".format(*capability), "-Xptxas=-v"])

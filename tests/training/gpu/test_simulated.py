@@ -66,11 +66,23 @@ def test_an_unfit_gpu_is_refused_before_training(two_topics, tmp_path, fault, me
     assert not (tmp_path / "m.w2v").exists()
 
 
+@pytest.mark.parametrize("step", ["engine.make_kernel", "engine.cuda.device_array"])
+def test_a_kernel_that_fails_is_a_message_before_any_stage(two_topics, tmp_path, step):
+    before = f"from w2v_cli.training.gpu import engine; {step} = lambda *_: 1 / 0"
+    done = w2v_simulated("run tiny.txt --lang en --device cuda", before)
+    assert done.returncode == 1 and done.stderr.count("\n") == 1
+    assert "could not compile or launch its kernel (division by zero)" in done.stderr
+    assert not (tmp_path / "w2v-data").exists()
+
+
 def test_a_stopped_run_resumes_to_the_same_model(two_topics):
     command = "train tiny.txt --device cuda --dim 4 --window 2 --negative 1 --sample 0 --epochs 3"
     stop_in_first_round = (
         "import signal; from w2v_cli.training.gpu.engine import GpuEngine as E; train = E.train\n"
-        "E.train = lambda *given: (signal.raise_signal(signal.SIGINT), train(*given))[1]"
+        "def stopping(engine, spans):\n"
+        "    if spans['rate'].any(): signal.raise_signal(signal.SIGINT)\n"
+        "    return train(engine, spans)\n"
+        "E.train = stopping"
     )
     assert "--resume" in w2v_simulated(f"{command} -o m.w2v", stop_in_first_round).stderr
     assert "going on from" in w2v_simulated(f"{command} -o m.w2v --resume").stderr

@@ -2,10 +2,15 @@
 
 import warnings
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from functools import cache
+from typing import Any
 
 import numpy as np
 
-from w2v_cli.base.arrays import Array
+from w2v_cli.base.arrays import Array, slices
+from w2v_cli.base.errors import W2VError
+from w2v_cli.tokens.scanning import LINE_END
 from w2v_cli.training.cpu import make_job
 from w2v_cli.training.engine import Engine, TrainingTask
 from w2v_cli.training.gpu import warp
@@ -16,6 +21,8 @@ from w2v_cli.training.gpu.step import examples_per_step
 from w2v_cli.training.gpu.warp import cuda
 from w2v_cli.training.kernels.spans import Job
 from w2v_cli.training.network import Network
+from w2v_cli.training.plan import Plan
+from w2v_cli.training.schedule import sample_spans
 from w2v_cli.training.windows import WindowedSpans, prepare
 
 _SPANS_PER_WARP_AND_LAUNCH = 2
@@ -27,8 +34,8 @@ class GpuEngine(Engine):
     def __init__(self, task: TrainingTask, network: Network, threads: int) -> None:
         super().__init__(task, network)
         self._job = make_job(task, network)
-        layout = layout_of(self._job)
-        self._kernel = cuda.jit(SIGNATURE, fastmath=True)(make_kernel(layout))
+        shape = shape_of(self._job)
+        self._kernel = _compiled_kernel(shape)
         multiprocessors = cuda.current_context().device.MULTIPROCESSOR_COUNT
         self._warps = warps_in_flight(len(task.ids), multiprocessors)
 
@@ -37,13 +44,13 @@ class GpuEngine(Engine):
         self._text = WindowedSpans.empty(self._spans_per_launch, task.plan.window)
         self._text_on_gpu = [cuda.to_device(field) for field in self._text]
         self._aliases = cuda.to_device(self._job.noise.aliases.array)
-        self._damping = cuda.to_device(damping(task, self._warps, examples_per_step(layout.width)))
+        self._damping = cuda.to_device(damping(task, self._warps, examples_per_step(shape.width)))
         self._matrices = [cuda.to_device(matrix) for matrix in self._flat_matrices()]
         self._pool = ThreadPoolExecutor(threads)
 
     def train(self, spans: Array) -> Array:
         results = cuda.device_array((len(spans), 2), np.float64)
-        for launch in _slices(len(spans), self._spans_per_launch):
+        for launch in slices(len(spans), self._spans_per_launch):
             self._prepare(spans[launch])
             # These copies wait for the last launch, and `_text` is free again when they return.
             for on_gpu, field in zip(self._text_on_gpu, self._text, strict=True):
@@ -77,14 +84,31 @@ class GpuEngine(Engine):
             text, keep = self._text.part(rows), job.keep.array
             prepare(text, spans[rows], job.ids, keep, job.windows)
 
-        list(self._pool.map(work, _slices(len(spans), _SPANS_PER_CALL)))
+        list(self._pool.map(work, slices(len(spans), _SPANS_PER_CALL)))
 
 
-def layout_of(job: Job) -> KernelShape:
+def try_out(plan: Plan) -> None:
+    """Compile and launch this plan's kernels on one line, so that a fault shows before any work."""
+    ids, counts = np.array([0, 1, LINE_END], np.int32), np.ones(2, np.int64)
+    for member in plan.members:
+        task = TrainingTask(member, plan, ids, counts)
+        try:
+            with closing(GpuEngine(task, Network.fresh(len(counts), plan), 1)) as engine:
+                engine.train(sample_spans(len(ids)))
+        except Exception as error:  # The compiler, the linker and the driver each have their own.
+            reason = next(iter(str(error).strip().splitlines()), type(error).__name__)
+            raise W2VError(
+                f"--device cuda could not compile or launch its kernel ({reason}). "
+                "Upgrade the NVIDIA driver and the `cuda` extra, or use --device cpu."
+            ) from error
+
+
+@cache
+def _compiled_kernel(shape: KernelShape) -> Any:
+    return cuda.jit(SIGNATURE, fastmath=True)(make_kernel(shape))
+
+
+def shape_of(job: Job) -> KernelShape:
     width, noise = job.inputs.array.shape[1], job.noise
     steps = job.neighbours_per_step, noise.negative, noise.drawn, noise.stride
     return KernelShape(width, job.cbow, job.windows.widest, *steps)
-
-
-def _slices(count: int, size: int) -> list[slice]:
-    return [slice(start, min(start + size, count)) for start in range(0, count, size)]

@@ -45,8 +45,8 @@ Filled = tuple[int, int, int, bool]
 """The numbers of sources, of entries and of predictions, and whether another part follows."""
 
 
-def make_fill(layout: KernelShape) -> Callable[[Batch, Span, int, int, int], Filled]:
-    width, cbow, _, per_step, negative, drawn, stride = layout
+def make_fill(shape: KernelShape) -> Callable[[Batch, Span, int, int, int], Filled]:
+    width, cbow, _, per_step, negative, drawn, stride = shape
     examples, lanes = examples_per_step(width), warp.LANES
 
     @on_device

@@ -15,9 +15,9 @@ SIGNATURE = (
 )
 
 
-def make_kernel(layout: KernelShape) -> Callable[..., None]:
-    examples, capacity = examples_per_step(layout.width), layout.entries_at_most
-    fill, learn = make_fill(layout), make_learn(layout.width)
+def make_kernel(shape: KernelShape) -> Callable[..., None]:
+    examples, capacity = examples_per_step(shape.width), shape.entries_at_most
+    fill, learn = make_fill(shape), make_learn(shape.width)
 
     def train_spans(
         words: Array,
