@@ -35,7 +35,9 @@ def compare(model: Path, files: list[Path], rounds: int) -> None:
             "gensim": (sys.executable, "-c", GENSIM, theirs, scores, *files),
         }
         alternate(commands, rounds)
-        results = zip(evaluate(load(model), files), scores.read_text().splitlines(), strict=True)
+        results = zip(
+            evaluate(load(model), files), scores.read_text("utf-8").splitlines(), strict=True
+        )
         for ours, gensim in results:
             right = round((ours.add or 0) * ours.covered)
             print(f"{ours.name}: w2v {right} of {ours.covered}, gensim {gensim}")

@@ -1,5 +1,6 @@
 import re
 import shutil
+import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -109,3 +110,13 @@ def test_sentences_are_cleaned_but_never_taken_for_a_table():
 def test_a_corpus_of_the_wrong_type_is_named(corpus):
     with pytest.raises(w2v.W2VError):
         w2v.train(corpus)
+
+
+def test_a_model_in_use_can_be_retrained_and_none_is_left_behind(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    earlier = w2v.train(write_topics(), "m.w2v", epochs=1)
+    vectors = earlier.vectors.copy()
+    assert w2v.train("topics.txt", "m.w2v", epochs=1, dim=8).dim == 8
+    np.testing.assert_array_equal(earlier.vectors, vectors)
+    unsaved = w2v.train("topics.txt", epochs=1)
+    assert unsaved.most_similar(unsaved.words[0]) and not unsaved.path.parent.exists()

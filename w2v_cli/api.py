@@ -8,7 +8,6 @@ from dataclasses import fields, replace
 from functools import lru_cache
 from itertools import chain, dropwhile, islice
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, overload
 
 from w2v_cli.analysis.settings import ExpandSettings, ScoreSettings
@@ -18,6 +17,7 @@ from w2v_cli.base.errors import W2VError
 from w2v_cli.base.files import AnyPath, Paths, as_paths, digest_of
 from w2v_cli.base.parallel import Compute, Cores
 from w2v_cli.base.recipe import Recipe
+from w2v_cli.base.scratch import temporary_folder
 from w2v_cli.base.settings import Settings
 from w2v_cli.base.workdir import DEFAULT_FOLDER, WorkFolder
 from w2v_cli.corpus.in_memory import is_gap, items_of, sentence_of
@@ -97,8 +97,8 @@ def train(corpus: Corpus, output: AnyPath | None = None, **options: Any) -> Mode
     Sentences and lists may be a Series, or a DataFrame's `column`. An iterable is read once.
     Without `output`, the model lasts only as long as the result.
     """
-    with TemporaryDirectory(prefix="w2v-", ignore_cleanup_errors=True) as folder:
-        scratch = WorkFolder(Path(folder))
+    with temporary_folder() as folder:
+        scratch = WorkFolder(folder)
         path = Path(output or scratch.model)
         trainer, files = _prepared(corpus, scratch, None if output else scratch, options)
         trainer.train(files, path)

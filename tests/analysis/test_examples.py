@@ -189,7 +189,7 @@ def test_changed_and_moved_sources_are_named(w2v, trained):
 
 def test_a_folder_of_many_files_is_checked_as_one(w2v, trained):
     for number in range(30):
-        write(f"texts/{number}.txt", [f"第{number}个球员休息。"])
+        write(f"texts/{number}.txt", [f"第{number}个球员休息。\r"], "utf-8-sig")
     trained("texts")
     assert not w2v("examples", "球员", "-q").err
     write("texts/more.txt", ["球员来了。"])

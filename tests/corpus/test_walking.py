@@ -82,7 +82,7 @@ def test_all_that_cannot_be_read_is_reported_at_once(w2v):
 
 def test_names_in_a_zip_file_from_windows(w2v):
     content = zipped({"abcd.pdf": b"%PDF-1.7"}).replace(b"abcd", "论文".encode("gbk"))
-    assert "corpus/论文.pdf is a PDF" in segment(w2v, content).err
+    assert f"{Path('corpus/论文.pdf')} is a PDF" in segment(w2v, content).err
 
 
 def test_a_link_back_up_is_followed_once(w2v):

@@ -35,8 +35,8 @@ def test_min_count_leaves_rarer_words_out_of_the_answer_only(w2v):
 
 def test_min_count_that_cannot_be_met_is_refused(w2v):
     assert "occurs 13,000 times" in w2v("similar", "学校", "--min-count", 13_001).err
-    model_of(["a", "b"], [[1, 0], [0, 1]])
-    assert "has no counts" in w2v("similar", "a", "--min-count", 2).err
+    model_of(["a", "b"], [[1, 0], [0, 1]], "bare.w2v")
+    assert "has no counts" in w2v("similar", "a", "--min-count", 2, "-m", "bare.w2v").err
 
 
 def test_json_results(w2v):

@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import sys
+import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache, partial
@@ -15,6 +16,7 @@ from typing import BinaryIO
 
 from w2v_cli.base.errors import W2VError
 from w2v_cli.base.report import log
+from w2v_cli.base.scratch import delete_folder
 
 AnyPath = str | os.PathLike[str]
 Paths = AnyPath | Iterable[AnyPath]
@@ -96,13 +98,13 @@ def scratch_folder(path: Path) -> Iterator[Path]:
     scratch = _scratch_of(target)
     with claim(target):
         try:
-            shutil.rmtree(scratch, ignore_errors=True)
-            scratch.mkdir()
-            yield scratch
+            is_fresh = delete_folder(scratch)
+            scratch.mkdir(exist_ok=True)
+            yield scratch if is_fresh else Path(tempfile.mkdtemp(dir=scratch))
         except OSError as error:
             raise _unwritable(path, error) from error
         finally:
-            shutil.rmtree(scratch, ignore_errors=True)
+            delete_folder(scratch)
 
 
 @contextmanager
@@ -157,7 +159,7 @@ def check_replaceable(path: Path, inputs: Iterable[Path], model: bool | None = N
 def remove(path: Path) -> None:
     """Delete an output, and whatever a writer of it that was killed has left behind."""
     with suppress(W2VError), claim(target := path.resolve()):
-        shutil.rmtree(_scratch_of(target), ignore_errors=True)
+        delete_folder(_scratch_of(target))
     path.unlink(missing_ok=True)
 
 

@@ -25,6 +25,7 @@ from w2v_cli.base.files import (
 )
 from w2v_cli.base.recipe import Recipe, write_recipe
 from w2v_cli.base.report import log, printable
+from w2v_cli.base.scratch import temporary_folder
 
 EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CELL_UNITS = 1_048_576, 16_384, 32_767
 
@@ -154,8 +155,6 @@ def _warn_of_digits(columns: Sequence[str], rows: list[Sequence[Any]]) -> None:
 def _write_workbook(
     stream: BinaryIO, path: Path, columns: Sequence[str], rows: Iterable[Sequence[Any]]
 ) -> None:
-    import tempfile
-
     import xlsxwriter
 
     def past_limit(what: str) -> W2VError:
@@ -163,7 +162,7 @@ def _write_workbook(
 
     if len(columns) > EXCEL_COLUMNS:
         raise past_limit(f"over {EXCEL_COLUMNS:,} columns")
-    with tempfile.TemporaryDirectory(dir=Path(stream.name).parent) as scratch:
+    with temporary_folder(Path(stream.name).parent) as scratch:
         options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
         book = xlsxwriter.Workbook(stream, options)
         sheet = book.add_worksheet()

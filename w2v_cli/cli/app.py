@@ -1,6 +1,7 @@
 """The `w2v` command: finds the subcommand, and turns faults into short messages."""
 
 import atexit
+import errno
 import gc
 import importlib
 import io
@@ -64,6 +65,12 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except KeyboardInterrupt:
             ctx.exit(128 + signal.SIGINT)
+        except OSError as error:
+            # How Windows reports a closed pipe. Elsewhere, click takes care of that.
+            if os.name == "nt" and error.errno == errno.EINVAL and not error.filename:
+                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+                ctx.exit(1)
+            raise
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return _command(cmd_name) if cmd_name in COMMANDS else None

@@ -7,6 +7,8 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import xxhash
+
 from w2v_cli.base.errors import W2VError
 from w2v_cli.base.files import STANDARD_STREAM, digest_of, is_on_disk
 from w2v_cli.base.reading import (
@@ -114,6 +116,7 @@ class Corpus:
         """The opening text of the first few files."""
         self._named, self._lang = frozenset(inputs), "zh"
         self._held: dict[Path, bytes] = {}
+        self._digests_held: dict[Path, str] = {}
         self._held_bytes = 0
         self._layouts: dict[str, FileLayout] = {}
         self._columns: dict[tuple[str, ...], tuple[str, ...]] = {}
@@ -142,12 +145,7 @@ class Corpus:
         """The files, or if there are many, one entry for all that have no recipe."""
         if len(self.files) <= _MOST_INPUTS_NAMED:
             return list(map(Input.of, self.files))
-        import xxhash
-
-        digests = [
-            xxhash.xxh3_128_hexdigest(self._held[path]) if path in self._held else digest_of(path)
-            for path in self.files
-        ]
+        digests = [self._digests_held.get(path) or digest_of(path) for path in self.files]
         digest = None if None in digests else xxhash.xxh3_128_hexdigest(str(digests).encode())
         others = Input(f"{len(self.files) - len(self.recipes):,} files", digest)
         return [*map(Input.of, self.recipes), others]
@@ -295,10 +293,12 @@ class Corpus:
 
     def _hold_if_small(self, source: Source, text: str) -> None:
         """Opening a small file again would take longer than cutting it into words."""
-        size = len(source.peek(_SMALL_FILE_BYTES))
+        size = len(content := source.peek(_SMALL_FILE_BYTES))
         if size < _SMALL_FILE_BYTES and self._held_bytes < _MOST_BYTES_HELD:
             self._held[source.path] = text.encode()
             self._held_bytes += size
+            if source.plain_file:
+                self._digests_held[source.path] = xxhash.xxh3_128_hexdigest(content)
 
     def _encoding_of(self, source: Source) -> str | None:
         if source.path in self.recipes:

@@ -2,7 +2,6 @@
 
 import re
 import shutil
-import tempfile
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -15,6 +14,7 @@ from w2v_cli.base.files import STANDARD_STREAM
 from w2v_cli.base.reading import Source, bytes_on_disk, name_of, open_source
 from w2v_cli.base.recipe import Input
 from w2v_cli.base.report import progress
+from w2v_cli.base.scratch import temporary_folder
 from w2v_cli.corpus.columns import Row, cell_text
 from w2v_cli.corpus.documents import BATCH_BYTES, Batch, Corpus, FileLayout, Notes
 from w2v_cli.corpus.in_memory import is_gap, items_of, sentence_of
@@ -65,7 +65,7 @@ def _as_file(path: Path, stack: ExitStack) -> Path:
     """A stream is copied, since the columns must be known before the first row is written."""
     if path != STANDARD_STREAM and (path.is_file() or path.is_dir()):
         return path
-    folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="w2v-"))
+    folder = stack.enter_context(temporary_folder())
     copy = Path(folder, Path(name_of(path)).name)
     with open_source(path) as source, copy.open("wb") as file:
         shutil.copyfileobj(source, file)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO, NamedTuple
 
 from w2v_cli.base.errors import W2VError
@@ -11,6 +10,7 @@ from w2v_cli.base.parallel import Compute
 from w2v_cli.base.reading import check_inputs
 from w2v_cli.base.recipe import Recipe, plan_recipe
 from w2v_cli.base.report import log, progress
+from w2v_cli.base.scratch import temporary_folder
 from w2v_cli.base.stage import write_output
 from w2v_cli.text.collocations import Collocations, find_collocations
 from w2v_cli.text.joining import joined_text
@@ -82,8 +82,8 @@ def _collocations(
 ) -> Iterator[tuple[EncodedCorpus, Collocations]]:
     if compute.ray is not None:
         raise W2VError("phrases runs on one machine. Leave out --ray.")
-    with TemporaryDirectory(prefix="w2v-", dir=beside, ignore_cleanup_errors=True) as folder:
-        corpus = encode_files(inputs, Path(folder), compute.cores, encoding=settings.encoding)
+    with temporary_folder(beside) as folder:
+        corpus = encode_files(inputs, folder, compute.cores, encoding=settings.encoding)
         if not corpus.tokens:
             raise W2VError(f"{', '.join(map(str, inputs))} holds no words. Name a file that does.")
         pairs = find_collocations(corpus, settings, compute.cores)

@@ -10,7 +10,6 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,6 +19,7 @@ from w2v_cli.base.arrays import Array, read_into, slices
 from w2v_cli.base.compiling import compiled, prefetch_item
 from w2v_cli.base.parallel import kept_ahead
 from w2v_cli.base.report import progress
+from w2v_cli.base.scratch import temporary_folder
 from w2v_cli.tokens.scanning import LINE_END
 
 STRETCH = 1 << 23
@@ -68,7 +68,7 @@ class PairCounter:
         """`use` of each block of rows in turn, called on threads. Tallies lie beside the ids."""
         size = ids_path.stat().st_size // 4
         with (
-            TemporaryDirectory(dir=ids_path.parent) as folder,
+            temporary_folder(ids_path.parent) as folder,
             progress("pairs", size, " tokens") as bar,
         ):
             tallies: list[_Tally] = []

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from w2v_cli.base.arrays import Array, slices
 from w2v_cli.base.errors import W2VError
 from w2v_cli.base.recipe import Recipe
 from w2v_cli.base.report import log, logging_only
+from w2v_cli.base.scratch import temporary_folder
 from w2v_cli.tokens.encoding import EncodedCorpus
 from w2v_cli.tokens.resampling import (
     dispersions,
@@ -64,10 +64,10 @@ class Retrainer:
         """
         plan = replace(self.plan, seed=int(generator.integers(2**63)))
         least = plan.min_count if among is None else 1
-        with TemporaryDirectory(dir=self.scratch, ignore_cleanup_errors=True) as folder:
-            corpus, ids = selected_corpus(self.corpus, selection, Path(folder), least, among)
+        with temporary_folder(self.scratch) as folder:
+            corpus, ids = selected_corpus(self.corpus, selection, folder, least, among)
             with logging_only(logging.WARNING):
-                model = self.train(corpus, plan, self.recipe, Path(folder))
+                model = self.train(corpus, plan, self.recipe, folder)
             yield model, ids
 
     def with_replicates(self, model: ModelFile, count: int) -> ModelFile:

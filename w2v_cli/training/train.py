@@ -1,7 +1,6 @@
 """The train stage: token files in, a model file out."""
 
 import time
-import traceback
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -14,6 +13,7 @@ from w2v_cli.base.parallel import Compute
 from w2v_cli.base.reading import check_inputs
 from w2v_cli.base.recipe import Recipe, plan_recipe
 from w2v_cli.base.report import log
+from w2v_cli.base.scratch import release_frames
 from w2v_cli.base.stage import up_to_date
 from w2v_cli.base.workdir import WorkFolder
 from w2v_cli.finishing.finish import finish
@@ -225,9 +225,7 @@ def _unfinished(vocabulary: Vocabulary, networks: dict[str, Network], recipe: Re
 
 
 def _rescue(checkpoint: Checkpoint, progress: Progress, error: BaseException | None) -> None:
-    while error:  # Its frames map scratch files, whose room on the disk is needed now.
-        traceback.clear_frames(error.__traceback__)
-        error = error.__cause__
+    release_frames(error)  # They map scratch files, whose room on the disk is needed now.
     log.warning("Training is done, but saving is not. %s", checkpoint.rescue(progress))
 
 

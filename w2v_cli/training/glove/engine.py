@@ -4,8 +4,6 @@ import math
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 
@@ -13,6 +11,7 @@ from w2v_cli.base.arrays import Array, read_into
 from w2v_cli.base.errors import W2VError
 from w2v_cli.base.parallel import Compute
 from w2v_cli.base.report import human_bytes, log
+from w2v_cli.base.scratch import temporary_folder
 from w2v_cli.tokens.encoding import EncodedCorpus
 from w2v_cli.tokens.vocabulary import Vocabulary
 from w2v_cli.training.backends import threads_for
@@ -65,8 +64,8 @@ class GloveEngine(Engine):
         ]
         self._batches = [Batch.empty() for _ in range(threads_for(task.plan, compute))]
         with ExitStack() as stack:
-            folder = stack.enter_context(TemporaryDirectory(dir=corpus.ids_path.parent))
-            self._cells = write_cells(corpus, task.plan, Path(folder, "cells"), compute.cores)
+            folder = stack.enter_context(temporary_folder(corpus.ids_path.parent))
+            self._cells = write_cells(corpus, task.plan, folder / "cells", compute.cores)
             if not self._cells.largest_log:  # Untrained vectors fit counts of 1 already.
                 raise W2VError(
                     "No two words stand together twice on a line, once rare words are left out. "
