@@ -55,7 +55,7 @@ def convert(files: Paths, output: AnyPath, **options: Any) -> Recipe:
 def segment(
     files: Paths, output: AnyPath, *, model: Model | AnyPath | None = None, **options: Any
 ) -> Recipe:
-    """With a `model`, the text is cut as that model's corpus was cut."""
+    """Cut documents into tokens. With a `model`, they are cut as its corpus was."""
     from w2v_cli.text.segment import segment
 
     settings, compute = _settings(options, SegmentSettings, Compute)
@@ -111,7 +111,7 @@ def finish(model: Model | AnyPath, output: AnyPath | None = None, **options: Any
 
     source, folder = (model.path, model.folder) if isinstance(model, Model) else (Path(model), None)
     path = Path(output or source)
-    settings, compute = _settings(options, FinishSettings, Compute)
+    settings, compute = _settings(options, FinishSettings, Cores)
     refinish(source, path, settings, compute.cores, folder)
     return load(path, dir=folder.root if folder else None)
 

@@ -99,7 +99,10 @@ def _dumps_and_texts(inputs: list[Path]) -> tuple[list[Path], list[Path]]:
 
 
 def _holds_dumps(folder: Path) -> bool:
-    """Such a folder stands for its dumps alone, since indexes and logs often lie beside them."""
+    """Whether a folder holds any dump.
+
+    Such a folder stands for its dumps alone, since indexes and logs often lie beside them.
+    """
     if not (dumps := dumps_in(folder)):
         return False
     others = (path for path in files_in(folder, (), set()) if path not in dumps)

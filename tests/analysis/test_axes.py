@@ -38,7 +38,7 @@ def test_a_phrase_is_cut_into_words_and_has_no_opposite(model):
 
 
 def test_missing_words_are_named_and_never_composed(model, caplog):
-    assert model.can_compose("学堂")
+    assert model.find("学堂")
     axis = read_axis(model, "学院 学堂 km/h / 香蕉 零")
     assert axis == Axis(["学院"], ["香蕉"], ["学堂", "km/h", "零"])
     assert "first pole, as not in the model: 学堂, km/h." in caplog.text

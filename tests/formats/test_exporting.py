@@ -100,7 +100,7 @@ def test_a_query_only_model_keeps_its_corpus_rules_but_no_weights():
     export_vectors(model, "whole.w2v")
     export_vectors(model, "small.w2v", limit=4, quantize="int8")
     whole, small = load("whole.w2v"), load("small.w2v")
-    assert not whole.file.members and whole.can_compose("学堂")
+    assert not whole.file.members and whole.find("学堂")
     assert small.why_missing("的").reason == "stopword"
     assert small.why_missing("香蕉").reason == "absent"
     assert small.count("學院") == 11_000

@@ -64,7 +64,7 @@ def test_a_model_without_ngrams_exports_its_known_words(w2v, gensim_fasttext):
     theirs = gensim_fasttext.load_facebook_vectors("v.fasttext.bin")
     assert np.array_equal(theirs[model.words], model.vectors)
     back = import_vectors("v.fasttext.bin", "back.w2v")
-    assert np.array_equal(back.vectors, model.vectors) and not back.can_compose("词语")
+    assert np.array_equal(back.vectors, model.vectors) and not back.find("词语")
 
 
 def test_a_limited_import_keeps_all_subwords():
@@ -79,8 +79,8 @@ def test_a_limited_export_gives_away_nothing_of_the_words_left_out():
     export_vectors(model, "few.bin", "fasttext", limit=size)
     few = import_vectors("few.bin", "few.w2v")
     np.testing.assert_allclose(few.vectors, model.vectors[:size], atol=1e-6)
-    assert few.can_compose("学堂")
-    assert "香蕉" in model and not few.can_compose("香蕉")
+    assert few.find("学堂")
+    assert "香蕉" in model and not few.find("香蕉")
 
 
 @pytest.mark.parametrize("name", ["classifier.ftz", "pruned.ftz"])

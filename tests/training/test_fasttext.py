@@ -131,7 +131,7 @@ def test_only_the_buckets_of_the_vocabulary_are_stored(stems):
     model = trained(min_n=1, max_n=3, buckets=2_000_000)
     used = {bucket for word in model for bucket in oracle.ngram_buckets(word, 1, 3, 2_000_000)}
     assert model.file.ngrams.stored.tolist() == sorted(used)
-    assert not model.can_compose("秘密")
+    assert not model.find("秘密")
     assert model.path.stat().st_size < 50_000
 
 
@@ -144,7 +144,7 @@ def test_a_long_repetitive_word_does_not_make_training_diverge(stems):
 def test_words_too_short_for_any_ngram_still_train(stems):
     model = trained(min_n=15)
     assert model.most_similar("farmer")[0].word.startswith("farm")
-    assert not model.can_compose("farmyard-and-outbuildings")
+    assert not model.find("farmyard-and-outbuildings")
 
 
 def test_ctrl_c_and_resume_give_the_bits_of_an_unbroken_run(w2v, stems, monkeypatch):

@@ -89,7 +89,10 @@ def has_slash(text: str) -> bool:
 
 
 def _split_at_slash(text: str) -> list[str]:
-    """Beside a slash with spaces around it, one without them belongs to a word, such as km/h."""
+    """The sides of `text`.
+
+    Beside a slash with spaces around it, one without them belongs to a word, such as km/h.
+    """
     return (_SPACED_SLASH if _SPACED_SLASH.search(text) else _SLASH).split(text)
 
 

@@ -59,7 +59,9 @@ class _Ids(NamedTuple):
 
 
 class Bagger:
-    """A token's id is its row in the model, or a higher one if only this class needs to know it.
+    """Cuts texts as a model's corpus was cut, into `Bags`.
+
+    A token's id is its row in the model, or a higher one if only this class needs to know it.
 
     Any other token has the id -1, which is the last place of each table of flags.
     """
@@ -116,7 +118,10 @@ class Bagger:
         return np.fromiter(map(self._ids.get, words, repeat(-1)), np.int32, len(words))
 
     def _with_phrases(self, words: list[str], clauses: Array, documents: Array) -> _Ids:
-        """As in the corpus, a phrase may cross a comma. It is in the clause where it ends."""
+        """The ids once the model's phrases are joined.
+
+        As in the corpus, a phrase may cross a comma. It is in the clause where it ends.
+        """
         bounds = [0, *np.cumsum(np.bincount(documents[clauses])).tolist()]
         lines = [words[start:end] for start, end in pairwise(bounds)]
         joined = list(chain.from_iterable(self._tokeniser.with_phrases(lines)))

@@ -41,7 +41,7 @@ _PAIRS = {
 
 
 def built_in_set(model: Model) -> Analogies:
-    """In the language of which the model knows the greatest share of words."""
+    """The set for the language of which the model knows the greatest share of words."""
     # As typed or in lower case only: normalising the other languages would load a segmenter.
     known = set(model.words)
 

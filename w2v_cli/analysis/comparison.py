@@ -132,7 +132,7 @@ class _Findings:
 
     @cached_property
     def p(self) -> Array:
-        """Multiplied by the number of pairs that the best was picked from (Bonferroni)."""
+        """Each word's best p-value, times the number of pairs that were tried (Bonferroni)."""
         return np.asarray(np.minimum(self._p_in_pair * self.tests, 1))
 
     @cached_property
@@ -143,7 +143,10 @@ class _Findings:
 
 
 class Comparison:
-    """Meaning and frequency are each worked out once, when first asked for."""
+    """The differences among some models.
+
+    Meaning and frequency are each worked out once, when first asked for.
+    """
 
     def __init__(self, models: list[Model], min_count: int | None = None) -> None:
         check_positive("--min-count", min_count)
@@ -164,7 +167,7 @@ class Comparison:
         self._usages = [usage_of(*one, self._words) for one in zip(models, self._rows, strict=True)]
 
     def top(self, kinds: tuple[Kind, ...], topn: int, neighbours: int | None) -> list[Change]:
-        """Of each kind, those that have changed come first, and otherwise the highest scores."""
+        """The `topn` of each kind: those that have changed, and then the highest scores."""
         check_positive("--topn", topn)
         neighbours = _NEIGHBOURS_IN_A_LIST if neighbours is None else neighbours
         changes = []
@@ -202,7 +205,7 @@ class Comparison:
 
     @cached_property
     def min_count(self) -> int:
-        """By default, lower than usual for models so small that few words would be left."""
+        """The least count to be compared. The default is lower where few words would be left."""
         counted = [usage.least for usage in self._usages if usage]
         if self._given_min_count or not counted:
             return self._given_min_count or 1
@@ -272,7 +275,10 @@ class Comparison:
         return findings
 
     def _kinds(self, usages: list[Usage], a: int, b: int, words: Array) -> Array:
-        """A new word is in no model up to `a`, and a vanished one in none from `b` on."""
+        """The number in `KINDS` for each word.
+
+        A new word is in no model up to `a`, and a vanished one in none from `b` on.
+        """
         lacked = self._rows[:, words] < 0
         before, after = (usages[place].least[words] / usages[place].tokens for place in (a, b))
         is_kind = {

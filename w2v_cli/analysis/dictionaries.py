@@ -12,14 +12,9 @@ from w2v_cli.base.alphabets import HAN
 from w2v_cli.base.errors import W2VError
 from w2v_cli.base.files import AnyPath
 from w2v_cli.base.reading import (
-    BLOCK_BYTES,
-    Source,
-    decoded_blocks,
-    detect_encoding,
-    guess_encoding,
     name_of,
     open_source,
-    report_undecodable,
+    word_list_text,
 )
 from w2v_cli.base.report import log, printable
 from w2v_cli.base.table_writer import unguarded
@@ -103,7 +98,7 @@ def _entries_in_file(path: Path, encoding: str | None) -> Iterator[_Entry]:
                     )
             elif named_kind(source.path) == "json":
                 try:
-                    value = json.loads(_text_in(source, encoding))
+                    value = json.loads(word_list_text(source, encoding, "zh"))
                     yield from _entries_in_object(source.name, value)
                 except (ValueError, TypeError, RecursionError) as error:
                     raise W2VError(
@@ -111,21 +106,10 @@ def _entries_in_file(path: Path, encoding: str | None) -> Iterator[_Entry]:
                         f"({error}). Mend it, or save it as CSV."
                     ) from None
             else:
-                text = _text_in(source, encoding)
+                text = word_list_text(source, encoding, "zh")
                 grid = delimited_grid(source.name, iter([text]), delimiter_of(text))
                 grid = ((line, _typed_cells(cells)) for line, cells in grid)
                 yield from _entries_in_grid(source.name, grid, own_name)
-
-
-def _text_in(source: Source, encoding: str | None) -> str:
-    """--encoding may describe the documents, and a dictionary beside them still be UTF-8."""
-    head = source.peek(BLOCK_BYTES)
-    if not encoding or (guess_encoding(head, "zh") or "").startswith("utf"):
-        encoding = detect_encoding(head, source.name, "zh")
-    text = "".join(decoded_blocks(source, encoding))
-    if source.undecodable:
-        report_undecodable([(source.name, source.first_undecodable_line)], source.undecodable)
-    return text
 
 
 def _typed_cells(cells: Sequence[str]) -> Sequence[str]:
@@ -136,7 +120,7 @@ def _typed_cells(cells: Sequence[str]) -> Sequence[str]:
 
 
 def _text(cell: Any) -> str:
-    """Unlike in a document's cell, null and NA are words here."""
+    """A cell's text. Unlike in a document's cell, null and NA are words here."""
     return unguarded(cell if isinstance(cell, str) else cell_text(cell)).strip()
 
 
@@ -198,7 +182,7 @@ def _column(rows: list[_Row], at: int) -> list[str]:
 
 
 def _are_numbers(cells: Iterable[str]) -> bool:
-    """As in an index, or a column of weights. An empty column counts too."""
+    """Whether the cells are all numbers or empty, as in an index or a column of weights."""
     return all(re.fullmatch(r"[-+\d.,eE]*\d|", cell) for cell in cells)
 
 

@@ -42,7 +42,7 @@ class Embedder:
         self._is_scaled = np.zeros(len(model), bool)
 
     def sums(self, rows: Array, sizes: Array) -> Floats:
-        """`rows` are the documents' words, end to end."""
+        """A vector for each document. `rows` are their words, end to end."""
         self._scale(rows)
         sums = np.zeros((len(sizes), self._dim), np.float32)
         starts = np.cumsum(sizes) - sizes
@@ -58,7 +58,10 @@ class Embedder:
         return sums
 
     def _scale(self, rows: Array) -> None:
-        """Only the rows that are met are read, since a model may be far larger than the text."""
+        """Works out the factors of rows that are new.
+
+        Only the rows that are met are read, since a model may be far larger than the text.
+        """
         new = np.unique(rows[~self._is_scaled[rows]])
         self._matrix.check_rows(new)
         lengths = np.linalg.norm(self._matrix.rows(new), axis=1)
@@ -108,7 +111,10 @@ def embed(model: Model, source: Any, output: Path, settings: RowSettings, cores:
 
 
 def _write_array(path: Path, blocks: Iterable[Floats], dim: int, inputs: list[Path]) -> None:
-    """numpy pads the header, so that the number of rows can be filled in at the end."""
+    """Streams rows to a .npy file.
+
+    numpy pads the header, so that the number of rows can be filled in at the end.
+    """
     with whole_file(path, inputs) as file:
         header: dict[str, Any] = {"descr": "<f4", "fortran_order": False, "shape": (0, dim)}
         np.lib.format.write_array_header_1_0(file, header)

@@ -35,7 +35,9 @@ RowOf = Callable[[str], int | None]
 
 @dataclass(frozen=True)
 class Score:
-    """Over the `covered` questions, whose words are all in the model. None if there are too few.
+    """The results on a test set, or on a section of one.
+
+    Over the `covered` questions, whose words are all in the model. None if there are too few.
 
     `add` and `mul` are the shares of analogies that 3CosAdd and 3CosMul get right. `hit` is the
     share of words with a synonym among their ten neighbours, and `common_hit` is that share for
@@ -115,7 +117,7 @@ def _score_pairs(matrix: Matrix, row_of: RowOf, questions: WordPairs) -> Score:
 
 
 def _ranks(values: Array) -> Array:
-    """Equal values share the mean of their ranks."""
+    """Each value's rank. Equal values share the mean of theirs."""
     _, places, sizes = np.unique(values, return_inverse=True, return_counts=True)
     ranks: Array = (np.cumsum(sizes) - (sizes - 1) / 2)[places]
     return ranks

@@ -97,7 +97,10 @@ def examples(
 
 
 def _save(path: Path, word: str, found: list[Example], corpora: list[Corpus], model: Path) -> None:
-    """A table is passed on, so it leaves out the folders above an input with an absolute path."""
+    """Writes the sentences as a table.
+
+    A table is passed on, so it leaves out the folders above an input with an absolute path.
+    """
     above = [one.parent for corpus in corpora for one in corpus.named if one.is_absolute()]
     prefix = ""
     with suppress(ValueError):  # There are none, or they are on several drives.
@@ -126,7 +129,10 @@ def find_examples(
 
 
 def _spelling_and_tokens(model: Model, word: str, rules: Rules) -> tuple[str, list[str]]:
-    """A word needs no vector: it may be too rare, or split as a dictionary's 不好吃 is."""
+    """How the corpus spells the word, and its tokens.
+
+    A word needs no vector: it may be too rare, or split as a dictionary's 不好吃 is.
+    """
     absence = model.why_missing(word)
     if absence is None:
         token = model.entry(word).word
@@ -241,7 +247,10 @@ class _Search:
         )
 
     def _examples_in(self, block: Batch | SiftedBlock) -> Iterator[Example]:
-        """In a fixed, random order. Nothing is done until the first is asked for."""
+        """The block's sentences in a fixed, random order.
+
+        Nothing is done until one is asked for.
+        """
         batch = block.read() if isinstance(block, SiftedBlock) else block
         written, patterns = "\n".join(batch.texts), self.forms.patterns
         if not any(pattern.search(written) for pattern in patterns):

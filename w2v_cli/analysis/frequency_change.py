@@ -28,7 +28,7 @@ class Usage:
 
 
 def usage_of(model: Model, rows: Array, words: list[str]) -> Usage | None:
-    """`rows` has the model's row for each word, or -1. None for a model without counts."""
+    """The model's counts of `words`, if it has any. `rows` has its row for each, or -1."""
     if model.counts is None:
         return None
     file, has = model.file, rows >= 0
@@ -50,7 +50,9 @@ def usage_of(model: Model, rows: Array, words: list[str]) -> Usage | None:
 
 
 def frequency_scores(first: Usage, second: Usage, words: Array) -> Array:
-    """In standard deviations, and above 0 where the second corpus has a word more often.
+    """How much each word's frequency differs.
+
+    In standard deviations, and above 0 where the second corpus has a word more often.
 
     Of a count that is not known exactly, the value that differs least from the other is taken.
     """

@@ -28,7 +28,9 @@ class Matches(NamedTuple):
 
 
 class Matcher:
-    """An entry is one token, or a run of tokens if the tokeniser splits it, as with 不 好吃.
+    """Finds a dictionary's entries.
+
+    An entry is one token, or a run of tokens if the tokeniser splits it, as with 不 好吃.
 
     Where entries overlap, the leftmost and then the longest counts, so 不好吃 is not also 好吃.
     """

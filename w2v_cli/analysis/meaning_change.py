@@ -55,7 +55,10 @@ class _Run(NamedTuple):
 
 
 def meaning_tests(first: Model, second: Model, rows: Array, with_noise: bool) -> MeaningTests:
-    """`rows` has each model's rows for the words. For `with_noise`, both need replicates."""
+    """Tests each shared word for a change of meaning.
+
+    `rows` has each model's rows for the words. For `with_noise`, both need replicates.
+    """
     models = first, second
     # Other tools' vectors have no counts, but also put frequent words first. Zipf's law stands in.
     has_counts = first.counts is not None and second.counts is not None
@@ -73,7 +76,9 @@ def meaning_tests(first: Model, second: Model, rows: Array, with_noise: bool) ->
 
 
 def _noise_pairs(models: tuple[Model, Model], runs: list[_Run]) -> Iterator[list[_Run]]:
-    """For two groups of one corpus, their shuffles. Otherwise, two halves of either's text.
+    """Pairs of runs that differ by noise alone.
+
+    For two groups of one corpus, their shuffles. Otherwise, two halves of either's text.
 
     The halves make a stricter test, since they never differ in just the way that the models do.
     """
@@ -118,7 +123,9 @@ def _against_noise(movements: Array, noise: Array) -> tuple[Array, float]:
 
 
 def _movements(first: _Run, second: _Run) -> tuple[Array, Array]:
-    """In standard deviations among equally rare words, and as the distance after alignment.
+    """How far each word has moved.
+
+    In standard deviations among equally rare words, and as the distance after alignment.
 
     Half of a movement is distance, and half is drift from the word's neighbours. Distance alone
     favours words with no firm place, such as conjunctions. Those have no close neighbours to lose.
@@ -136,7 +143,7 @@ def _movements(first: _Run, second: _Run) -> tuple[Array, Array]:
 
 
 def _distances_and_drifts(first: _Run, second: _Run, order: Array) -> tuple[Floats, Floats]:
-    """Of the words at these places, which are commonest first."""
+    """Both measures of change for the words at these places, which are commonest first."""
     runs = first, second
     anchors = [run.directions(order[:ANCHORS]) for run in runs]
     rotation, centres = rotation_onto(*anchors), list(map(centre_of, anchors))

@@ -120,7 +120,9 @@ def _extremes(model: Model, line: Axis, topn: int, min_count: int | None) -> lis
 
 
 def _weat(model: Model, line: Axis, first: list[str], second: list[str]) -> Weat:
-    """WEAT scores a word by its mean cosine with one pole's words less that with the other's.
+    """Tests the two groups against each other.
+
+    WEAT scores a word by its mean cosine with one pole's words less that with the other's.
 
     That is its place on the axis times a constant, which neither result depends on.
     """

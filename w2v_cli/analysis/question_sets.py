@@ -22,7 +22,7 @@ _CILIN_CODE = re.compile(r"[A-L][a-z]\d\d[A-Z]\d\d(?:=|[#@].*)")
 
 @dataclass(frozen=True)
 class Analogies:
-    """By section. In `a b c d`, a is to b as c is to d."""
+    """Analogy questions, by section. In `a b c d`, a is to b as c is to d."""
 
     name: str
     sections: dict[str, list[list[str]]]
@@ -82,7 +82,10 @@ def read_question_set(path: Path, encoding: str | None = None) -> QuestionSet:
 
 
 def _synonyms(lines: list[str], path: Path) -> dict[str, set[str]]:
-    """Empty unless the lines are lists of words, of which fewer than half could be analogies."""
+    """Each word's synonyms.
+
+    Empty unless the lines are lists of words, of which fewer than half could be analogies.
+    """
     lines = [_CILIN_CODE.sub("", line) for line in lines if not line.startswith((":", "#"))]
     lines = [line for line in lines if line]
     mark = next((m for m in _MARKS if 2 * sum(m in line for line in lines) > len(lines)), " ")
@@ -111,7 +114,7 @@ def _fields(line: str, mark: str, path: Path) -> list[str]:
 
 
 def _is_numbered_pair(row: list[str]) -> bool:
-    """As in `12,学院,大学,9`, which would pass for an analogy."""
+    """Whether it is like `12,学院,大学,9`, which would pass for an analogy."""
     if len(row) != 4 or not row[0].isdigit():
         return False
     first, second, last = (math.isfinite(_rating(cell)) for cell in row[1:])

@@ -93,7 +93,10 @@ class _CheckedEntries:
             (self._folder / f"{stem}.checksum").write_bytes(self._checksum(stem))
 
     def _stem(self, key: tuple[Any, ...]) -> str:
-        """numba's key holds the signature, the processor and a hash of the bytecode."""
+        """The name of an entry's files.
+
+        numba's key holds the signature, the processor and a hash of the bytecode.
+        """
         identity = repr((key, sys.version, numba.__version__))
         return f"{self._name}-{xxhash.xxh3_64_hexdigest(identity.encode())}"
 

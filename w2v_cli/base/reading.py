@@ -199,7 +199,7 @@ def _version(path: Path) -> int | None:
 
 
 def _file_status(path: Path) -> os.stat_result | None:
-    """None for a stream, and for what is not there."""
+    """The status of a file, or None for a stream and for what is not there."""
     try:
         status = path.stat()
     except OSError:
@@ -373,7 +373,7 @@ def _undecodable(source: Source, encoding: str, line: int) -> W2VError:
 
 
 def report_undecodable(places: Sequence[tuple[str, int]], characters: int) -> None:
-    """`places` has each damaged file's name, and the line of its first fault."""
+    """Warns of damaged files. `places` has each one's name, and the line of its first fault."""
     if places:
         listed = "; ".join(f"{name}, line {line:,}" for name, line in places[:3])
         more = f"; and in {len(places) - 3:,} more files" if len(places) > 3 else ""
@@ -391,6 +391,16 @@ def text_blocks(source: Source, encoding: str | None = None) -> Iterator[str]:
     yield from decoded_blocks(source, encoding)
     if source.undecodable:
         report_undecodable([(source.name, source.first_undecodable_line)], source.undecodable)
+
+
+def word_list_text(source: Source, encoding: str | None, lang: str) -> str:
+    """All of a list of words. `encoding` is the corpus's, and a list beside it may be UTF-8."""
+    head = source.peek(BLOCK_BYTES)
+    if not encoding:
+        encoding = detect_encoding(head, source.name, lang)
+    elif (found := guess_encoding(head, lang) or "").startswith("utf"):
+        encoding = found
+    return "".join(text_blocks(source, encoding))
 
 
 def read_lines(path: Path, encoding: str | None = None) -> list[str]:

@@ -31,7 +31,7 @@ def progress(label: str, total: float | None, unit: str) -> "tqdm[NoReturn]":
 
 @contextmanager
 def logging_only(level: int) -> Iterator[None]:
-    """For work that is repeated, and would say the same again. Progress bars stay."""
+    """Hides messages below `level`, for work that would say the same again. Bars stay."""
 
     def is_grave(record: logging.LogRecord) -> bool:
         return record.levelno >= level
@@ -44,7 +44,7 @@ def logging_only(level: int) -> Iterator[None]:
 
 
 def printable(text: str) -> str:
-    """With control characters spelled out, so that a corpus word cannot steer the display."""
+    """The text with control characters spelled out, so that a word cannot steer the display."""
     if text.isprintable():
         return text
     return "".join(

@@ -15,7 +15,7 @@ _undeleted: set[Path] = set()
 
 @contextmanager
 def temporary_folder(parent: Path | None = None) -> Iterator[Path]:
-    """If its files are still in use at the end, it goes with a later one, or at exit."""
+    """A new folder for the block. If still in use then, it goes with a later one, or at exit."""
     folder = Path(tempfile.mkdtemp(prefix="w2v-", dir=parent))
     try:
         yield folder

@@ -39,7 +39,7 @@ class Settings:
 
 
 def check_positive(flag: str, value: int | None) -> None:
-    """For a count that is a plain argument, and no field of a `Settings`."""
+    """Refuses a count under 1 that is a plain argument, and no field of a `Settings`."""
     if value is not None and value < 1:
         raise W2VError(f"{flag} must be at least 1, not {value}.")
 

@@ -22,7 +22,10 @@ def t_quantile(tail: float, freedom: float) -> float:
 
 
 def _t_table(freedom: float) -> tuple[Array, Array]:
-    """With t = √f / tan(a), the density of the angle a is in proportion to sin(a)^(f - 1)."""
+    """Angles, and the logarithm of the tail beyond each.
+
+    With t = √f / tan(a), the density of the angle a is in proportion to sin(a)^(f - 1).
+    """
     step = np.pi / 2 / _STEPS
     angles = step * np.arange(1, _STEPS + 1)
     log_areas = np.logaddexp.accumulate((freedom - 1) * np.log(np.sin(angles - step / 2)))

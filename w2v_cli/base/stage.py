@@ -20,7 +20,10 @@ class Piece(NamedTuple):
 
 
 class Stage[Block](Protocol):
-    """Sent to each worker once: keep it picklable, and build heavy state on first use."""
+    """A step from blocks of input to pieces of text.
+
+    Sent to each worker once: keep it picklable, and build heavy state on first use.
+    """
 
     @property
     def name(self) -> str: ...

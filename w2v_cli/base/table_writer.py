@@ -118,7 +118,10 @@ def _write_delimited(
 
 
 def _csv_column(cells: Sequence[Any]) -> Iterable[Any]:
-    """Most columns need no change, which takes far less time to tell than to visit each cell."""
+    """A column's cells as they are to be written.
+
+    Most columns need no change, which takes far less time to tell than to visit each cell.
+    """
     kinds = set(map(type, cells))
     if kinds == {str} and _RISKY_STARTS.isdisjoint(map(itemgetter(slice(1)), cells)):
         return cells
@@ -141,7 +144,10 @@ def _as_text(cell: Any) -> str:
 
 
 def _warn_of_digits(columns: Sequence[str], rows: list[Sequence[Any]]) -> None:
-    """No spelling in a CSV keeps these as text in Excel and unchanged for other programs."""
+    """Warns of long ids and leading zeros.
+
+    No spelling in a CSV keeps these as text in Excel and unchanged for other programs.
+    """
     for row in rows:
         for column, cell in zip(columns, row, strict=False):
             if isinstance(cell, str | int) and _DIGITS_THAT_EXCEL_ALTERS(str(cell)):

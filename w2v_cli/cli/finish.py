@@ -1,16 +1,11 @@
 """`w2v finish`."""
 
-from typing import Annotated
-
-from w2v_cli.base.parallel import Compute
+from w2v_cli.base.parallel import Cores
 from w2v_cli.base.workdir import WorkFolder
 from w2v_cli.cli.model_options import ModelPath
 from w2v_cli.cli.options import AsJson, Output
-from w2v_cli.cli.parameters import Option
 from w2v_cli.cli.printing import print_recipe
 from w2v_cli.finishing.settings import FinishSettings
-
-Workers = Annotated[int | None, Option(help="Cores to use. Default: all allowed.")]
 
 
 def finish(
@@ -18,7 +13,7 @@ def finish(
     model_file: ModelPath = None,
     output: Output = None,
     settings: FinishSettings,
-    workers: Workers = None,
+    compute: Cores,
     folder: WorkFolder,
     as_json: AsJson = False,
 ) -> None:
@@ -33,5 +28,5 @@ def finish(
     """
     from w2v_cli.finishing.refinish import refinish
 
-    source, threads = model_file or folder.model, Compute(workers=workers).cores
+    source, threads = model_file or folder.model, compute.cores
     print_recipe(refinish(source, output or source, settings, threads, folder), as_json)

@@ -170,7 +170,7 @@ def vector(
         print_json({**vectors, "(composed)": composed} if composed else vectors)
     elif not output:
         for word, values in vectors.items():
-            print(printable(word) + "(composed)" * (word in composed), *values)
+            print(printable(word) + ("(composed)" if word in composed else ""), *values)
 
 
 def odd_one_out(
@@ -271,7 +271,8 @@ def _print_answers(model: "Model", answers: Iterable[_Answer], as_json: bool, ti
         return
     for index, (query, composed, neighbours, read_as, recurs) in enumerate(answers):
         if titled or composed:
-            print("\n" * bool(index) + printable(read_as or query) + _composed_label(composed))
+            gap = "\n" if index else ""
+            print(gap + printable(read_as or query) + _composed_label(composed))
         rows = [["word", "score", "count"]]
         rows += [
             [word, f"{score:.4f}", count_text(model.count(word))] for word, score in neighbours

@@ -13,7 +13,7 @@ _BYTES_PER_PROCESS = 200e6
 
 
 class ActorPool:
-    """There may be more members than cores, so they reserve none."""
+    """Ray actors, called members. They may outnumber the cores, and so reserve none."""
 
     def __init__(self, cluster: Cluster, size: int, bytes_each: float) -> None:
         self._cluster = cluster
@@ -32,7 +32,10 @@ class ActorPool:
         return self._members[member].build.remote(factory, *arguments)
 
     def call(self, member: int, method: str, *arguments: Any, results: int = 1) -> Handle:
-        """Several `results` give a list of handles, whose values travel separately."""
+        """Calls a method of a member's state.
+
+        Several `results` give a list of handles, whose values travel separately.
+        """
         return self._members[member].call.options(num_returns=results).remote(method, *arguments)
 
     def close(self) -> None:

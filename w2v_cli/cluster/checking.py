@@ -39,7 +39,7 @@ def checked_cluster(compute: Compute, libraries: tuple[str, ...]) -> Cluster:
 
 
 def check_storage(cluster: Cluster, inputs: list[Path], scratch: Path) -> None:
-    """Workers are to read `inputs`, and to read and write in the folder `scratch`."""
+    """Fails unless every machine can read `inputs`, and read and write in `scratch`."""
     for path in inputs:
         with open_source(path):  # A file that nobody can read is not the cluster's fault.
             pass
@@ -65,7 +65,7 @@ def _ask_all(cluster: Cluster, question: Callable[[], Any]) -> list[tuple[str, A
 
 
 def _glance(path: Path) -> tuple[int, int] | None:
-    """Enough to tell one file from another, without reading it all."""
+    """A file's size and a checksum of its start, which are enough to tell it from another."""
     try:
         if not path.is_file():
             return None

@@ -100,7 +100,10 @@ def _join(address: str) -> Any:
 
 
 def _fault_on_knocking(host: str, port: int) -> str | None:
-    """Ray itself takes most of a minute to give up on a wrong port, such as its dashboard's."""
+    """Why no cluster answers there, or None if one may.
+
+    Ray itself takes most of a minute to give up on a wrong port, such as its dashboard's.
+    """
     try:
         with socket.create_connection((host, port), _SECONDS_TO_ANSWER) as connection:
             if os.environ.get("RAY_USE_TLS", "0").lower() in ("1", "true"):

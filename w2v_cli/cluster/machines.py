@@ -81,7 +81,7 @@ class Cluster:
 
 
 def call_in(folder: str, function: Callable[..., Any], *arguments: Any) -> Any:
-    """On a worker: with relative paths meaning what they do where the command was typed."""
+    """Calls `function` on a worker, in the folder where the command was typed."""
     with suppress(OSError):  # Work that opens no file needs no shared folder.
         os.chdir(folder)
     try:

@@ -62,7 +62,7 @@ def is_name_of_text(name: str) -> bool:
 
 
 def is_number(cell: str) -> bool:
-    """Dates and times count."""
+    """Whether a cell holds a number, a date or a time."""
     return bool(_NUMBER.fullmatch(cell))
 
 
@@ -110,7 +110,7 @@ def _cells(sample: list[Row], column: str) -> list[str]:
 
 
 def find_column(columns: list[str], wanted: str) -> str | None:
-    """By its name, in any case, or by its number from 1."""
+    """Finds a column by its name, in any case, or by its number from 1."""
     by_number = {str(number): column for number, column in enumerate(columns, 1)}
     by_name = {column.casefold(): column for column in columns}
     return wanted if wanted in columns else (by_number | by_name).get(wanted.strip().casefold())

@@ -292,13 +292,12 @@ class Corpus:
             self.samples[source.name] = opening[:_SAMPLE_CHARACTERS]
 
     def _hold_if_small(self, source: Source, text: str) -> None:
-        """Opening a small file again would take longer than cutting it into words."""
+        """Keeps a small file's text, since opening it again would take longer than cutting it."""
         size = len(content := source.peek(_SMALL_FILE_BYTES))
         if size < _SMALL_FILE_BYTES and self._held_bytes < _MOST_BYTES_HELD:
             self._held[source.path] = text.encode()
             self._held_bytes += size
-            if source.plain_file:
-                self._digests_held[source.path] = xxhash.xxh3_128_hexdigest(content)
+            self._digests_held[source.path] = xxhash.xxh3_128_hexdigest(content)
 
     def _encoding_of(self, source: Source) -> str | None:
         if source.path in self.recipes:
@@ -352,7 +351,7 @@ def _under_a_bar(files: list[Path]) -> Iterator[Path]:
 
 
 def _text_recipe(path: Path) -> Recipe | None:
-    """None for a table that w2v wrote, which is read as any other table is."""
+    """The recipe of a text that w2v wrote. Its tables have none here, and are read as any other."""
     recipe = read_recipe(path)
     return None if recipe and is_table_name(path) and recipe.stage not in _TEXT_STAGES else recipe
 

@@ -49,6 +49,9 @@ def group_of(row: Row, column: str) -> str:
 
 
 def _tidied(value: str) -> str:
-    """Values that look the same are the same. So is 2023.0, as pandas saves a column with gaps."""
+    """A group's name.
+
+    Values that look the same are the same. So is 2023.0, as pandas saves a column with gaps.
+    """
     value = unicodedata.normalize("NFC", " ".join(value.encode(errors="replace").decode().split()))
     return value.removesuffix(".0") if value.removesuffix(".0").lstrip("-").isdigit() else value

@@ -12,7 +12,7 @@ from w2v_cli.corpus.records import record_table
 
 
 def is_gap(item: object) -> bool:
-    """None, NaN, and the missing values of pandas."""
+    """Whether it is None, NaN, or one of the missing values of pandas."""
     is_nan = isinstance(item, Number) and item != item
     return item is None or is_nan or type(item).__name__ in ("NAType", "NaTType")
 
@@ -43,7 +43,7 @@ def items_of(corpus: Any, wanted: Sequence[str]) -> Iterator[Any]:
 
 
 def sentence_of(item: object) -> str:
-    """A gap is empty. A number is text too: a review may be just 666."""
+    """An item's text. A gap is empty, and a number is text too: a review may be just 666."""
     if isinstance(item, str):
         return item
     if is_gap(item) or isinstance(item, Number):

@@ -77,7 +77,7 @@ _SUFFIXES: dict[str, Kind] = {
 
 
 def _suffix_of(path: Path) -> str:
-    """In lower case, and under that of a compressor: `.csv` for `A.CSV.gz`."""
+    """The suffix in lower case, without that of a compressor: `.csv` for `A.CSV.gz`."""
     suffix = path.suffix.lower()
     return Path(path.stem).suffix.lower() if suffix in COMPRESSORS else suffix
 

@@ -49,7 +49,7 @@ def _are_words(lists: Iterable[list[Any]]) -> bool:
 
 
 def _fields(row: Row, levels: int) -> Iterator[str]:
-    """Those of nested objects have dots, as in `user.name`."""
+    """A record's fields. Those of nested objects have dots, as in `user.name`."""
     for key, value in row.items():
         items = value[:10] if isinstance(value, list) else [value]
         inner = [item for item in items if isinstance(item, dict)] if levels else []

@@ -49,7 +49,7 @@ class Documents(Protocol):
 def open_documents(
     source: Any, settings: RowSettings, lang: str, cores: int, typed: bool = False
 ) -> Iterator[Documents]:
-    """`source` is a list of paths, or else texts or rows in memory.
+    """The rows of `source`, which is a list of paths, or else texts or rows in memory.
 
     With `typed`, a CSV's columns of plain numbers are given as numbers.
     """
@@ -62,7 +62,10 @@ def open_documents(
 
 
 def _as_file(path: Path, stack: ExitStack) -> Path:
-    """A stream is copied, since the columns must be known before the first row is written."""
+    """The path of a file with the input's content.
+
+    A stream is copied, since the columns must be known before the first row is written.
+    """
     if path != STANDARD_STREAM and (path.is_file() or path.is_dir()):
         return path
     folder = stack.enter_context(temporary_folder())

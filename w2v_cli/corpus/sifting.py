@@ -59,7 +59,10 @@ def blocks_holding(
 
 
 def _holds(data: NDArray[np.uint8], spelling: list[list[bytes]]) -> bool:
-    """Follows all the places where the word may start, one character at a time."""
+    """Whether the bytes hold the word in this spelling.
+
+    Follows all the places where the word may start, one character at a time.
+    """
     if not spelling:
         return True
     ends = np.concatenate([_after(data, _likely_starts(data, way), way) for way in spelling[0]])
@@ -71,7 +74,10 @@ def _holds(data: NDArray[np.uint8], spelling: list[list[bytes]]) -> bool:
 
 
 def _likely_starts(data: NDArray[np.uint8], way: bytes) -> NDArray[np.intp]:
-    """By its last two bytes, since the first is much the same throughout a script."""
+    """Where a character may start.
+
+    By its last two bytes, since the first is much the same throughout a script.
+    """
     fits = data[len(way) - 1 :] == way[-1]
     if len(way) > 1:
         fits &= data[len(way) - 2 : -1] == way[-2]

@@ -24,7 +24,7 @@ def run_stage(
     prepare: Callable[[Path | None], Stage[Any]] | None = None,
     listen: Callable[[Piece], None] = lambda piece: None,
 ) -> Recipe:
-    """With `reuse`, an output that is up to date is left as it is.
+    """Writes a stage's output and recipe. With `reuse`, one that is up to date stays.
 
     `inputs_apart` says that the blocks of an input do not depend on the inputs before it.
     `prepare` gives the stage to run, once there is work to do. It may use the folder that it gets.

@@ -49,7 +49,7 @@ def too_long(name: str, line: int) -> W2VError:
 def first_rows(
     rows: Iterator[tuple[int, Any]], is_empty: Callable[[Cells], bool] = lambda row: False
 ) -> list[tuple[int, Any]]:
-    """As many as it takes to judge a table by, and few if they are long."""
+    """As many rows as it takes to judge a table by, and few if they are long."""
     first, filled, characters = [], 0, 0
     for row in rows:
         first.append(row)
@@ -214,7 +214,10 @@ def _lines(name: str, blocks: Iterator[str]) -> Iterator[str]:
 def _delimited_rows(
     name: str, lines: Iterator[str], delimiter: str, is_spaced: bool = True
 ) -> Iterator[Cells]:
-    """Many files quote nothing, so a quote that does not parse is text, and swallows no rows."""
+    """The rows of a CSV or TSV file.
+
+    Many files quote nothing, so a quote that does not parse is text, and swallows no rows.
+    """
     csv.field_size_limit(max(csv.field_size_limit(), MOST_ROW_CHARACTERS))
     taken: list[str] = []
     again: deque[str] = deque()

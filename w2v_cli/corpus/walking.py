@@ -209,7 +209,10 @@ class Unpacker:
 
 
 def _by_name(members: list[zipfile.ZipInfo]) -> dict[str, zipfile.ZipInfo]:
-    """Windows writes names in its own code page, and `zipfile` reads those as code page 437."""
+    """A zip file's members, by their true names.
+
+    Windows writes names in its own code page, and `zipfile` reads those as code page 437.
+    """
     unmarked = {
         member: member.filename.encode("cp437", "replace")
         for member in members

@@ -83,7 +83,10 @@ def without_web_markup(text: str) -> str:
 
 
 def _without_tags(text: str) -> str:
-    """`a<b and c>d` and `<Harry Potter>` are prose: a tag has a known name or a tag's syntax."""
+    """The text without its HTML tags.
+
+    `a<b and c>d` and `<Harry Potter>` are prose: a tag has a known name or a tag's syntax.
+    """
     text = _UNSHOWN.sub(" ", text)
     closed = set(_CLOSING_TAG.findall(text))
 
@@ -104,7 +107,7 @@ def _without_tags(text: str) -> str:
 
 
 def _decoded(entity: re.Match[str]) -> str:
-    """`html.unescape` alone would find ® in `rock&regular`."""
+    """Decodes entities. `html.unescape` alone would find ® in `rock&regular`."""
     name = entity[1]
     if name.startswith("#"):
         return html.unescape(f"&{name}")

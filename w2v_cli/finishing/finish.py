@@ -157,7 +157,7 @@ def _summed(member: Member) -> RowSource:
 def _with_vectors(
     model: ModelFile, vectors: Array, of_members: dict[str, Array], marked: bool
 ) -> ModelFile:
-    """Only the members of an ensemble keep vectors of their own."""
+    """The model with these vectors. Only the members of an ensemble keep vectors of their own."""
     members = {
         name: replace(member, vectors=of_members[name] if len(of_members) > 1 else None, norms=None)
         for name, member in model.members.items()

@@ -5,13 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from w2v_cli.base.errors import W2VError
-from w2v_cli.base.files import CAN_REPLACE_MAPPED_FILES
 from w2v_cli.base.recipe import Recipe
 from w2v_cli.base.report import log
 from w2v_cli.base.workdir import WorkFolder
 from w2v_cli.finishing.finish import finish
 from w2v_cli.finishing.settings import FinishSettings
-from w2v_cli.vectors.model_file import ModelFile, read_model, whole_model, write_model
+from w2v_cli.vectors.model_file import ModelFile, read_trained, whole_model, write_model
 
 _LOST = {"replicates": "replicates", "aligned": "alignment with the other groups"}
 
@@ -24,12 +23,14 @@ def refinish(
     folder: WorkFolder | None = None,
     inherit: bool = True,
 ) -> Recipe:
-    """`output` may be `source`, which is then kept beside it as any earlier model is.
+    """Finishes the weights in `source` anew.
+
+    If it is the `output`, it is kept as any earlier model.
 
     With `inherit`, the model's own settings fill in for those that are not given.
     """
     start = time.perf_counter()
-    model = _with_weights(source, folder)
+    model = read_trained(source, folder, "finishing")
     model = _without_what_cannot_follow(model, source, output)
     settings = settings.after(model.recipe) if inherit else settings
     with whole_model(output, folder=folder) as draft:
@@ -41,18 +42,11 @@ def refinish(
     return model.recipe
 
 
-def _with_weights(path: Path, folder: WorkFolder | None) -> ModelFile:
-    model = read_model(path, folder=folder, mapped=CAN_REPLACE_MAPPED_FILES)
-    if not model.members or model.counts is None:
-        raise W2VError(
-            f"{path} holds only vectors, without the weights that finishing needs. "
-            "Name the model that `w2v train` wrote."
-        )
-    return model
-
-
 def _without_what_cannot_follow(model: ModelFile, source: Path, output: Path) -> ModelFile:
-    """Replicates keep no weights, and a group's new vectors leave the space that groups share."""
+    """The model without its replicates and its claim to be aligned.
+
+    Replicates keep no weights, and a group's new vectors leave the space that groups share.
+    """
     settings = dict(model.recipe.settings)
     if lost := [_LOST[name] for name in _LOST if settings.pop(name, None)]:
         loss = f"New vectors for {source} will lack its {' and its '.join(lost)}."

@@ -101,7 +101,7 @@ def _add_words(vectors: Array, starts: Array, ids: Array, sums: Array, says: Arr
 def _pull_words(
     vectors: Array, starts: Array, ids: Array, directions: Array, pulls: Array, moved: Array
 ) -> None:
-    """`moved` is room for one vector."""
+    """Moves each word toward its features. `moved` is room for one vector."""
     for word in range(len(vectors)):
         vector, features = vectors[word], ids[starts[word] : starts[word + 1]]
         moved[:] = 0

@@ -68,7 +68,10 @@ class WordEncoder:
 
 
 def _multiply_with_onednn(model: torch.nn.Module) -> None:
-    """torch's usual MKL leaves AVX-512 unused on AMD's processors, and takes twice as long."""
+    """Makes the linear layers use oneDNN.
+
+    torch's usual MKL leaves AVX-512 unused on AMD's processors, and takes twice as long.
+    """
 
     def product(weight: torch.Tensor, bias: torch.Tensor, rows: torch.Tensor) -> torch.Tensor:
         return torch.nn.functional.linear(rows.to_mkldnn(), weight, bias).to_dense()

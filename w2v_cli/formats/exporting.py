@@ -104,7 +104,7 @@ def _write_rows(stream: BinaryIO, model: Model, size: int, format: Format) -> No
 
 
 def _as_text(block: Floats, separator: bytes, compiled: bool) -> list[bytes]:
-    """Nine digits, from which every float32 is read back exactly."""
+    """Rows as text, with the nine digits from which every float32 is read back exactly."""
     if compiled:
         from w2v_cli.formats.number_kernels import format_rows
 
@@ -114,7 +114,10 @@ def _as_text(block: Floats, separator: bytes, compiled: bool) -> list[bytes]:
 
 
 def _without_spaces(words: list[str]) -> list[str]:
-    """Other tools end a word at its first space. Only imported words can hold one."""
+    """The words with `_` for each space.
+
+    Other tools end a word at its first space. Only imported words can hold one.
+    """
     if not _SEPARATORS.search("".join(words)):
         return words
     words, taken = list(words), set(words)
@@ -139,7 +142,10 @@ def _write_labels(path: Path, model: Model, size: int, recipe: Recipe) -> None:
 
 
 def _write_npz(stream: BinaryIO, model: Model, size: int) -> None:
-    """numpy pads every word to the longest, so the words are compressed, a block at a time."""
+    """Writes numpy's archive of arrays.
+
+    numpy pads every word to the longest, so the words are compressed, a block at a time.
+    """
     arrays: dict[str, Array] = {"vectors": model.matrix.rows(slice(size))}
     if model.counts is not None:
         arrays["counts"] = model.counts[:size]

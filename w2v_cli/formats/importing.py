@@ -108,7 +108,10 @@ def _spool_rows(source: Source, path: Path, limit: int | None) -> tuple[str, lis
 
 
 def _check_labelled(words: list[bytes], name: str) -> None:
-    """Whole numbers may be ids, but a first column of fractions belongs to the vectors."""
+    """Refuses rows that have no words.
+
+    Whole numbers may be ids, but a first column of fractions belongs to the vectors.
+    """
     numbers = [word.replace(b",", b".") for word in words]
     if all(map(is_number, numbers)) and any(b"." in number for number in numbers):
         raise W2VError(

@@ -24,7 +24,10 @@ _STRAY_NUMBER = re.compile(rb"(?i) (?:0|-\d+|[-+]?(?:\d*\.\d+|\d+(?=e))(?:e[-+]?
 
 
 def read_rows(source: Source, limit: int | None) -> tuple[Layout, Iterator[VectorBlock]]:
-    """Words come undecoded, since some tools cut them in the middle of a character."""
+    """The file's words and vectors, in blocks.
+
+    Words come undecoded, since some tools cut them in the middle of a character.
+    """
     chunks = _chunks(source)
     head = next(chunks, b"").removeprefix(codecs.BOM_UTF8)
     table = table_in(head, source.name)
@@ -123,7 +126,10 @@ def _text_blocks(
 
 
 def _fields(line: bytes, dim: int, place: str) -> list[bytes]:
-    """Only ASCII spaces separate, and the last `dim` fields are the vector."""
+    """A line's word and numbers.
+
+    Only ASCII spaces separate, and the last `dim` fields are the vector.
+    """
     fields = line.rstrip(b" \r").rsplit(b" ", dim)
     while b"" in fields[1:]:
         fields = [fields[0], *filter(None, fields[1:])]

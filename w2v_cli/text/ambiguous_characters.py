@@ -94,7 +94,10 @@ def spell(place: Position) -> str:
 
 
 def _is_zhe(place: Position) -> bool:
-    """Taiwan writes both zhù (著作, 显著) and zhe, zhuó or zháo (看着, 着手) as 著."""
+    """Whether this 著 is to be spelt 着.
+
+    Taiwan writes both zhù (著作, 显著) and zhe, zhuó or zháo (看着, 着手) as 著.
+    """
     before, after = place.neighbours()
     zhu, zhe = _read(before, "著", after), _read(before, "着", after)
     if zhu.in_word and zhu.word.replace("著", "着") in zhe.word:

@@ -44,7 +44,10 @@ def _fold_run(run: re.Match[str]) -> str:
 
 @lru_cache(maxsize=1 << 16)
 def _fold(character: str) -> str:
-    """NFKC only for letters and digits. On everything, it would turn 10² into 102."""
+    """A character's ordinary form.
+
+    NFKC only for letters and digits. On everything, it would turn 10² into 102.
+    """
     category = unicodedata.category(character)
     if character in _LOOKALIKES:
         return _LOOKALIKES[character]

@@ -91,7 +91,7 @@ class ChineseSegmenter:
         return " ".join(kept).encode(), len(words) - len(kept), short and not run.isdigit()
 
     def _is_part_of_word(self, before: str, letters: str, after: str) -> bool:
-        """As in T恤, IP地址 and 阿Q, which the dictionary has in capitals."""
+        """Whether they belong to a word such as T恤, which the dictionary has in capitals."""
         candidates = (letters + after[:1], letters + after[:2], before[-1:] + letters)
         return any(self._knows(word) for word in candidates if word != letters)
 

@@ -45,7 +45,7 @@ def blocks_of(batches: Iterable[Batch], size: int) -> Iterator[list[Batch]]:
 
 
 def lines_of(block: list[Batch], raw: bool) -> str:
-    """What w2v itself wrote is clean already."""
+    """A block's documents as clean lines. What w2v itself wrote is clean already."""
     pieces = []
     for batch in block:
         texts = batch.texts if raw or batch.made_by else map(cleaned, batch.texts)
@@ -82,7 +82,7 @@ def unwrapped(text: str) -> str:
 
 
 def _width(line: str) -> int:
-    """In columns, at two for a character of three bytes."""
+    """A line's width in columns, at two for a character of three bytes."""
     return (len(line) + len(line.encode(errors="ignore"))) // 2
 
 

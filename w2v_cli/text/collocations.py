@@ -33,7 +33,7 @@ def find_collocations(
 
 
 def score(pair: Array, first: Array, second: Array, total: int, settings: PhraseSettings) -> Array:
-    """From the counts of a pair and of its two words, among `total` tokens."""
+    """A pair's score, from its count and those of its two words among `total` tokens."""
     by_chance = first / total * second
     if settings.method == "mikolov":
         return np.asarray((pair - settings.min_count) / by_chance)

@@ -113,5 +113,5 @@ def _stays_whole(word: str) -> bool:
 
 
 def _clean(word: str) -> str:
-    """Without what no token holds: line breaks, undecodable bytes and great length."""
+    """The word without what no token holds: line breaks, undecodable bytes and great length."""
     return " ".join(word[: MAX_TOKEN_BYTES + 1].encode(errors="replace").decode().split())

@@ -78,7 +78,7 @@ def is_common(word: str) -> bool:
 
 
 class Glue:
-    """`words` are the listed and learnt ones, and stay whole.
+    """Finds the seams in glued tokens. `words` are the listed and learnt ones, and stay whole.
 
     `loose_characters` are words by themselves in the corpus. None leaves alone all tokens
     but those that hold one of `words`.
@@ -142,7 +142,7 @@ class Glue:
 
 
 def _is_verb_phrase(entry: str) -> bool:
-    """As in 导致系统: two everyday words, which the dictionary has hardly seen together."""
+    """Whether it is two everyday words that the dictionary has hardly seen together: 导致系统."""
     verb, rest = entry[:2], entry[2:]
     return tag_of(verb) == "v" and is_common(verb) and is_common(rest) and not _is_sure(entry)
 

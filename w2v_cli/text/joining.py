@@ -55,7 +55,7 @@ def _ranks(ids: Array, partners: Array, partner_starts: Array, pair_ranks: Array
 
 @compiled(nogil=True)
 def _spell(ids: Array, previous: int, joined: Array, letters: Array, word_starts: Array) -> Array:
-    """`joined` flags the ids that are joined to the one before."""
+    """The ids as UTF-8. `joined` flags those that are joined to the one before."""
     size = len(ids)
     for word in ids:
         if word != LINE_END:

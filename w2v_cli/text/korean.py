@@ -105,7 +105,7 @@ class MecabSegmenter(_KoreanSegmenter):
         return words
 
     def _lemmas_of_node(self, node: str) -> list[str]:
-        """Of one node, or of a root and the suffix that was joined to it."""
+        """The lemmas of one node, or of a root and the suffix that was joined to it."""
         fields, morphemes = iter(node.split("\t")), []
         for form, tags, expression in zip(fields, fields, fields, strict=True):
             form = form.replace(_ANY_NUMBER, _ANY_NOUN)

@@ -86,7 +86,10 @@ def _size(batch: Batch) -> int:
 def with_learnt_words(
     rules: Rules, batches: Iterable[Batch], text_of: Callable[[list[Batch]], str], workers: int
 ) -> Rules:
-    """`text_of` gives a block's clean, converted and normalised lines."""
+    """The rules with the corpus's own words.
+
+    `text_of` gives a block's clean, converted and normalised lines.
+    """
     shares: Counter[str] = Counter()
     loose: set[str] = set()
     cutter, size = _Cutter(rules, text_of), 0

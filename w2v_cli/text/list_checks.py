@@ -15,7 +15,7 @@ _MOST_ENTRIES_WATCHED = 32
 
 
 def check_lists(lists: list[WordList], cut: Callable[[list[str]], list[list[str]]]) -> None:
-    """`cut` gives each text's tokens, with these lists in force."""
+    """Warns of entries that cannot work. `cut` gives each text's tokens under these lists."""
     for listed in lists:
         entries = listed.entries
         if not listed.is_dictionary:

@@ -70,7 +70,9 @@ class Learnt(NamedTuple):
 
 
 def find_words(ids: Array, tokens: list[str], listed: Mapping[str, int | None]) -> Learnt:
-    """`ids` index `tokens`, which are Han text cut by the dictionary alone, or "" for all else.
+    """The new words of a sample.
+
+    `ids` index `tokens`, which are Han text cut by the dictionary alone, or "" for all else.
 
     No new word holds a `listed` one, or is one that is listed with a frequency of 0.
     """
@@ -135,7 +137,7 @@ def _is_word(parts: list[str], run: Ngram, total: int, learnt: Container[str]) -
 
 
 def _standards_for(parts: list[str]) -> list[Evidence]:
-    """Any one of these is enough, for a run that holds a lone character."""
+    """The evidence that a run with a lone character needs. Any one of the list is enough."""
     whole, last = [part for part in parts if len(part) > 1], parts[-1]
     length = sum(map(len, parts))
     if any(tag_of(part) and not is_nominal(part) for part in whole):
@@ -177,7 +179,7 @@ def _is_compound(parts: list[str], evidence: Evidence, mutual_share: float) -> b
 
 
 def _is_everyday(character: str) -> bool:
-    """Not the 斯 and 尔 of foreign names, which stand alone only where a name is unknown."""
+    """Whether it is common, and not a piece of foreign names as 斯 and 尔 are."""
     return is_common(character) and not tag_of(character).startswith(_NAME_TAGS)
 
 

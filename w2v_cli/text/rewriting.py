@@ -22,7 +22,9 @@ _SPACE = ord(" ")
 
 
 class Rewriter:
-    """`rule` gives the words to write for a token, with a space between two.
+    """Rewrites each token by a rule, and remembers the verdicts.
+
+    `rule` gives the words to write for a token, with a space between two.
 
     Those that are `unwanted` are dropped.
     """

@@ -39,7 +39,7 @@ class Rules:
 
     @classmethod
     def of(cls, settings: SegmentSettings, converted_with: str | None = None) -> "Rules":
-        """Without the user's word lists: `read_lists` and `with_lists` add those."""
+        """The rules that the settings give, before `with_lists` adds the user's words."""
         lang = settings.lang or "zh"
         converts = lang == "zh" and not settings.no_convert
         conversion = SIMPLIFY if converts else None

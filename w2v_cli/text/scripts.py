@@ -10,7 +10,7 @@ _AMBIGUOUS = re.compile(f"[{AMBIGUOUS}]")
 
 
 def convert_text(text: str, config: str = SIMPLIFY) -> str:
-    """With the default configuration, converting twice changes nothing."""
+    """The text in the other script. With the default `config`, converting twice changes nothing."""
     if "\0" in text:  # Some builds of OpenCC stop at one.
         return "\0".join(convert_text(part, config) for part in text.split("\0"))
     if config != SIMPLIFY:

@@ -53,7 +53,9 @@ def segment(
     leave_out: Sequence[Path] = (),
     by: str | None = None,
 ) -> Recipe:
-    """`like` is a model, whose corpus this text is then cut like.
+    """Cuts documents into lines of tokens.
+
+    `like` is a model, whose corpus this text is then cut like.
 
     Folders are read without the files and folders in `leave_out`. With `by`, the index that is
     written beside the output has each document's group.
@@ -97,7 +99,10 @@ def segment(
 
 
 def _grouping(corpus: Corpus) -> dict[str, Any]:
-    """For the recipe. The inputs' digests would not show that a file has moved to another group."""
+    """What --by adds to the recipe's settings.
+
+    For the recipe. The inputs' digests would not show that a file has moved to another group.
+    """
     if corpus.by is None:
         return {}
     folders = xxhash.xxh3_128_hexdigest(ascii(list(corpus.folders.values())).encode())
@@ -105,7 +110,7 @@ def _grouping(corpus: Corpus) -> dict[str, Any]:
 
 
 def _rules_for(recipes: list[Recipe], settings: SegmentSettings, may_learn: bool) -> Rules:
-    """`recipes` are those of the inputs."""
+    """The rules for text that follows no model. `recipes` are those of the inputs."""
     configs = (recipe.settings.get("config") for recipe in recipes if recipe.stage == "convert")
     lang = settings.lang or language_of(recipes)
     settings = replace(settings, lang=lang, new_words=settings.new_words and may_learn)

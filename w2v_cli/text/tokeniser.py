@@ -37,7 +37,7 @@ _SEGMENTERS: dict[str, Callable[[Rules], Segmenter]] = {
 
 
 class Tokeniser:
-    """Owns its user words: no other tokeniser in the process sees them."""
+    """Cuts text by one set of rules, whose user words no other tokeniser sees."""
 
     def __init__(self, rules: Rules) -> None:
         self.rules = rules

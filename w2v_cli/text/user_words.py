@@ -13,7 +13,10 @@ _SPACES = re.compile(r"[^\S\n]{2,}|[^\S\n ]")
 
 
 class UserWords:
-    """Takes tokens, whose `_` matches a space too. The time does not grow with their number."""
+    """Finds listed tokens in text.
+
+    Takes tokens, whose `_` matches a space too. The time does not grow with their number.
+    """
 
     def __init__(self, tokens: Iterable[str]) -> None:
         self._tokens = {

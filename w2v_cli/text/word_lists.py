@@ -9,12 +9,8 @@ from typing import NamedTuple
 from w2v_cli.base.alphabets import HAN, HANGUL
 from w2v_cli.base.errors import W2VError
 from w2v_cli.base.reading import (
-    BLOCK_BYTES,
-    codec_for,
-    detect_encoding,
-    guess_encoding,
     open_source,
-    text_blocks,
+    word_list_text,
 )
 from w2v_cli.base.report import log
 
@@ -81,12 +77,7 @@ def _text_of(path: Path, encoding: str | None, lang: str) -> str:
     with open_source(path) as source:
         if source.peek(4) == b"PK\3\4" or binary_kind(source):
             raise W2VError(f"{path} is a spreadsheet or an archive. Save the words as CSV or text.")
-        head, given = source.peek(BLOCK_BYTES), encoding and codec_for(encoding)
-        if not given:
-            return "".join(text_blocks(source, detect_encoding(head, source.name, lang)))
-        # --encoding describes the corpus. A list beside a GBK corpus is often UTF-8 all the same.
-        found = guess_encoding(head, lang) or given
-        return "".join(text_blocks(source, found if found.startswith("utf") else given))
+        return word_list_text(source, encoding, lang)
 
 
 def _entry_lines(text: str) -> list[str]:

@@ -59,7 +59,7 @@ def encode_parts(
     earlier: Vocabulary | None = None,
     document_lines: Array | None = None,
 ) -> EncodedCorpus:
-    """`document_lines` is how many lines of the text each document has."""
+    """Numbers the parts' words alike. `document_lines` is how many lines each document has."""
     vocabulary = merge_parts(parts, min_count, scratch, earlier)
     index = WordIndex(word_hashes(vocabulary.words))
     ids_path, counts = scratch / "ids", np.zeros_like(vocabulary.counts)
@@ -89,7 +89,7 @@ class IdWriter:
         self._ends = array("q")
 
     def write(self, ids: Array, new_ids: Array) -> None:
-        """Spoils `ids`."""
+        """Appends `ids` under their new numbers, and spoils the array."""
         start = 0
         for end in self._document_ends_in(ids):
             self._write(ids[start:end], new_ids)

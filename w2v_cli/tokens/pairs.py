@@ -87,7 +87,10 @@ class PairCounter:
             yield from self._summed(tallies, use)
 
     def _counted(self, ids_path: Path, stretch: slice) -> Iterator[Pairs]:
-        """Each pair is counted with the stretch that its row's word stands in."""
+        """The pairs of one stretch.
+
+        Each pair is counted with the stretch that its row's word stands in.
+        """
         ids = np.full(stretch.stop - stretch.start + 2 * self.window, LINE_END, np.int32)
         first = stretch.start - self.window
         read_into(ids[max(-first, 0) :], ids_path, max(first, 0))
@@ -121,7 +124,10 @@ class PairCounter:
         return self._by_blocks(add, np.diff(sum(tally.starts for tally in tallies)))
 
     def _by_blocks[Result](self, work: Callable[[slice], Result], sizes: Array) -> Iterator[Result]:
-        """In order, and only a few blocks ahead. The blocks do not depend on the threads."""
+        """`work` on each block of rows.
+
+        In order, and only a few blocks ahead. The blocks do not depend on the threads.
+        """
         cuts = np.flatnonzero(np.diff(np.cumsum(sizes) // ENTRIES_AT_ONCE)) + 1
         threads = min(self.threads, _MOST_THREADS)
         with ThreadPoolExecutor(threads) as pool:
@@ -202,7 +208,9 @@ def _places_by_word(ids: Array, margin: int, highest: int) -> tuple[Array, Array
 def _count_rows(
     sums: _Sums, ids: Array, starts: Array, places: Array, window: int, symmetric: bool
 ) -> None:
-    """Walks away from many places in step, so that their cache misses overlap.
+    """Counts the neighbours of each row's word.
+
+    Walks away from many places in step, so that their cache misses overlap.
 
     What is learnt of each place is kept as a bit. A branch on it would be a coin toss, and a list
     would make each load wait for the store before it. As unsigned, LINE_END is above all ids.
@@ -238,7 +246,7 @@ def _count_rows(
 
 @compiled(nogil=True)
 def _add_rows(sums: _Sums, tallied: Array, starts: Array) -> None:
-    """Tally t has row r at tallied[starts[t, r] : starts[t, r + 1]]."""
+    """Adds up the tallies' rows. Tally t has row r at tallied[starts[t, r] : starts[t, r + 1]]."""
     dense, words, lengths, entries = sums
     end = np.uint64(0)
     for row in range(len(words)):

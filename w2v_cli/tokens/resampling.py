@@ -39,7 +39,10 @@ def sampling_units(documents: Array, ids: Array) -> Array:
 
 
 def _passages(ids: Array, start: int, end: int, size: int) -> Array:
-    """They end with a line, unless that would make one twice as long."""
+    """Cuts a document into passages.
+
+    They end with a line, unless that would make one twice as long.
+    """
     cuts = [start]
     while (cut := cuts[-1] + size) + size < end:
         cuts.append(cut + int((ids[cut - 1 : cut + size] == LINE_END).argmax()))

@@ -31,7 +31,10 @@ class Scan(NamedTuple):
 
 
 def scan_block(block: bytes, table: Array) -> Scan:
-    """Words that `table` lacks get the id UNKNOWN. It is only read, so threads may share it."""
+    """A block's words, with their hashes and ids.
+
+    Words that `table` lacks get the id UNKNOWN. It is only read, so threads may share it.
+    """
     text = np.frombuffer(block + b" " * 8, np.uint8)
     eight_bytes_at = np.ndarray(len(block) + 1, "<u8", text, strides=(1,))
     starts, ends = np.empty(len(text), np.uint32), np.empty(len(text), np.uint32)

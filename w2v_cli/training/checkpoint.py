@@ -44,7 +44,9 @@ class Progress:
 
 
 class Checkpoint:
-    """`work` describes the corpus and the settings; only a run of the same work may resume.
+    """A run's state on disk.
+
+    `work` describes the corpus and the settings; only a run of the same work may resume.
 
     Each work has a file of its own beside the output, and leaves the others' alone.
     """
@@ -60,7 +62,10 @@ class Checkpoint:
         return time.monotonic() > self._due
 
     def start(self, resume: bool) -> Progress:
-        """Someone who forgot --resume keeps the saved state until this run overtakes it."""
+        """Where the run begins, with the saved weights if it resumes.
+
+        Someone who forgot --resume keeps the saved state until this run overtakes it.
+        """
         complaints = []
         for path in checkpoints_of(self._output):
             try:
@@ -87,7 +92,7 @@ class Checkpoint:
         return Progress()
 
     def save(self, progress: Progress) -> None:
-        """Training goes on if this fails, since there may be room again by its end."""
+        """Saves the state. Training goes on if that fails, since there may be room by its end."""
         start = time.monotonic()
         try:
             self._save(progress)
@@ -138,7 +143,10 @@ class Checkpoint:
             )
 
     def _entries(self) -> dict[str, Array]:
-        """In blocks and without padding: reading copies little, and any processor can go on."""
+        """The arrays to save.
+
+        In blocks and without padding: reading copies little, and any processor can go on.
+        """
         entries = {}
         for member, network in self._networks.items():
             for name, matrix in network.state(self._work["dim"]).items():

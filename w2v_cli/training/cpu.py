@@ -166,7 +166,7 @@ def _make_noise(task: TrainingTask, neighbours: int, steps: int) -> Noise:
 
 
 def _shrinking_pieces(count: int, threads: int) -> Iterator[slice]:
-    """Small ones come last, so that the threads finish together."""
+    """Slices of the spans. Small ones come last, so that the threads finish together."""
     start, smallest = 0, min(_SPANS_PER_CALL_AT_LEAST, -(-count // threads))
     while start < count:
         size = max(smallest, (count - start) // (2 * threads))

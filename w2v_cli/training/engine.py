@@ -32,7 +32,7 @@ class TrainingTask:
         return self.member == "cbow"
 
     def keep_chances(self) -> Array:
-        """For `random.subsample`: up to the first word that is always kept."""
+        """Each word's chance to survive `random.subsample`, up to the first that always does."""
         kept = keep_probabilities(self.counts, self.plan.sample)
         return as_chances(np.append(0, kept[: np.count_nonzero(kept < 1) + 1]))
 
@@ -61,7 +61,7 @@ class Engine(ABC):
         return span_bounds(self.task.ids)
 
     def untrained_loss(self) -> float:
-        """While all scores are zero. For the two softmaxes, a bound: that of the rarest word."""
+        """The loss while all scores are zero. For the two softmaxes, that of the rarest word."""
         plan, counts = self.task.plan, self.task.counts
         if plan.loss == "negative":
             return (1 + plan.negative) * math.log(2)

@@ -26,7 +26,10 @@ MOST_REPEATS = 2
 
 @dataclass(frozen=True, kw_only=True)
 class SubwordNetwork(Network):
-    """Words and buckets lie mixed in `inputs`, the most used first: threads copy those."""
+    """fastText's weights.
+
+    Words and buckets lie mixed in `inputs`, the most used first: threads copy those.
+    """
 
     starts: Array
     rows: Array

@@ -173,7 +173,7 @@ def _set_aside(paths: list[Path], successor: Path, folder: WorkFolder) -> None:
 
 
 def _groups_in(corpus: EncodedCorpus, index: DocumentIndex, min_count: int, by: str) -> list[Group]:
-    """Those that are large enough, in natural order. Names the others."""
+    """The groups that are large enough, in natural order. Warns of the others."""
     documents = documents_of(corpus)
     sizes = np.bincount(index.groups, sizes_of(documents))
     if np.count_nonzero(sizes >= FEWEST_TOKENS) > MOST_GROUPS:
@@ -208,7 +208,7 @@ def _groups_in(corpus: EncodedCorpus, index: DocumentIndex, min_count: int, by: 
 
 
 def _turned(model: ModelFile, rotation: Array) -> ModelFile:
-    """With all that makes a vector, for a known word or an unknown one, in another space."""
+    """The model rotated, with all that makes a vector for a known word or an unknown one."""
     if features := model.features:
         model = replace(model, features=replace(features, vectors=features.vectors @ rotation))
     if ngrams := model.ngrams:

@@ -39,7 +39,7 @@ class Changes(NamedTuple):
 
 
 def take_changes(trained: Array, agreed: Array, part: int, parts: int) -> Changes:
-    """Of every `parts`-th row from `part` on. Sets those rows of `trained` back to `agreed`."""
+    """The changes in every `parts`-th row from `part` on, which are set back to `agreed`."""
     changes = Changes.empty(np.arange(part, len(agreed), parts), agreed.shape[1])
     count = _take(trained, agreed, changes)
     return Changes(*(array[:count] for array in changes))

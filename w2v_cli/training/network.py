@@ -12,7 +12,7 @@ from w2v_cli.vectors.hashed_ngrams import NgramTable
 
 @dataclass(frozen=True)
 class Network:
-    """Rows are padded with zeros beyond the plan's `dim`."""
+    """The input and output matrices, whose rows are padded with zeros beyond `dim`."""
 
     inputs: Array
     outputs: Array

@@ -71,7 +71,7 @@ class Retrainer:
             yield model, ids
 
     def with_replicates(self, model: ModelFile, count: int) -> ModelFile:
-        """`model` is of the whole corpus."""
+        """A model of the whole corpus, with `count` replicates added."""
         units = sampling_units(documents_of(self.corpus), self.corpus.ids)
         ids = np.arange(len(model.vectors))
         replicates = self.replicates(model, ids, units, count, self.generator())
@@ -80,7 +80,7 @@ class Retrainer:
     def replicates(
         self, model: ModelFile, ids: Array, units: Array, count: int, generator: np.random.Generator
     ) -> Replicates:
-        """Of a model that was trained on `units`, and whose words have these `ids`."""
+        """The replicates of a model that was trained on `units`, whose words have these `ids`."""
         halves = np.empty((count, *model.vectors.shape), np.int8)
         pool = f"{len(units):,} documents or passages"
         for number, half in enumerate(halves, 1):

@@ -46,7 +46,7 @@ def sample_spans(tokens: int) -> Array:
 
 
 def spans_of_epoch(bounds: Array, plan: Plan, epoch: int, by_block: bool = True) -> Array:
-    """Shuffled, so that a corpus sorted by topic or source does not favour its end."""
+    """An epoch's spans, shuffled so that a corpus sorted by topic does not favour its end."""
     generator = np.random.default_rng([plan.seed, epoch])
     count = len(bounds) - 1
     is_large = by_block and count > _SPANS_PER_BLOCK * _BLOCKS_AT_A_TIME

@@ -164,14 +164,17 @@ class Shard:
 
 
 def round_size(spans: int, epochs: int, shards: int) -> int:
-    """In spans, of which an epoch has `spans`."""
+    """How many spans a round has, of the `spans` of an epoch."""
     rounds = math.ceil(_ROUNDS_PER_RUN / epochs)
     return shards * min(math.ceil(spans / rounds / shards), _SPANS_PER_SHARD_AT_MOST)
 
 
 def cut_into_legs(spans: Array, lr: float, shards: int) -> list[Array]:
-    """Early on, weights move fast and copies drift apart soonest. So legs grow with the square
-    root of the run's progress, which makes about twice as many as if all were the longest."""
+    """A round's legs, after each of which the shards agree.
+
+    Early on, weights move fast and copies drift apart soonest. So legs grow with the square root of
+    the run's progress, which makes about twice as many as if all were the longest.
+    """
     legs: list[Array] = []
     longest = min(_LEGS_PER_ROUND_AT_LEAST, max(1, len(spans) // shards))
     for leg in np.array_split(spans, longest):

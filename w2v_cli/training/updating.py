@@ -16,8 +16,6 @@ from pathlib import Path
 import numpy as np
 
 from w2v_cli.base.arrays import Array, row_blocks, word_hashes
-from w2v_cli.base.errors import W2VError
-from w2v_cli.base.files import CAN_REPLACE_MAPPED_FILES
 from w2v_cli.base.parallel import Compute
 from w2v_cli.base.reading import check_inputs
 from w2v_cli.base.recipe import Input
@@ -29,7 +27,7 @@ from w2v_cli.tokens.vocabulary import Vocabulary, WordIndex
 from w2v_cli.training.engine import NOISE_EXPONENT
 from w2v_cli.training.network import Network
 from w2v_cli.training.plan import Plan
-from w2v_cli.vectors.model_file import RareWords, read_model
+from w2v_cli.vectors.model_file import RareWords, read_trained
 
 _NEW_WORDS_SHOWN = 20
 # k. It measured better than 1 for every model, and 4 began to cost what was known.
@@ -41,13 +39,8 @@ _NOISE_LENT = 10_000
 class EarlierModel:
     def __init__(self, path: Path, folder: WorkFolder | None) -> None:
         check_inputs([path])
-        # The update may take this one's place.
-        self.file = model = read_model(path, folder=folder, mapped=CAN_REPLACE_MAPPED_FILES)
-        if not model.members or model.counts is None:
-            raise W2VError(
-                f"{path} holds only vectors, without the weights that --update needs. "
-                "Name the model that `w2v train` wrote."
-            )
+        self.file = model = read_trained(path, folder, "--update")
+        assert model.counts is not None
         if model.rare is None:
             log.warning(
                 "The notes of %s are not here, so the update lacks the counts of its rare words, "
@@ -124,13 +117,16 @@ class Update:
         )
 
     def noise_weights(self) -> Array:
-        """Those of the new text, as in any training. A few sentences offer nothing to contrast
-        their words with, so the whole vocabulary lends a little weight."""
+        """The weights by which noise words (negative samples) are drawn.
+
+        Those of the new text, as in any training. A few sentences offer nothing to contrast their
+        words with, so the whole vocabulary lends a little weight.
+        """
         whole = self._corpus.vocabulary.counts**NOISE_EXPONENT
         return np.asarray(self._corpus.counts**NOISE_EXPONENT + whole * (_NOISE_LENT / whole.sum()))
 
     def counts(self) -> dict[str, int]:
-        """For the recipe."""
+        """What the update adds to the recipe's counts."""
         lacking = {"updated_without_notes": True} if self._earlier.file.rare is None else {}
         return {"new_words": len(self._new_rows)} | lacking
 

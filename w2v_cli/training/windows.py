@@ -44,7 +44,10 @@ def windows_of(task: TrainingTask) -> Windows:
 
 @compiled(nogil=True)
 def prepare(text: WindowedSpans, spans: Array, ids: Buffer, keep: Array, windows: Windows) -> None:
-    """`Buffer`'s type changes with the kernels' source, which keeps numba's cache fresh."""
+    """Fills `text` with a row for each span.
+
+    `Buffer`'s type changes with the kernels' source, which keeps numba's cache fresh.
+    """
     ends = np.empty(LONGEST_SPAN + 1, np.int64)
     for index in range(len(spans)):
         span, words, sides = spans[index], text.words[index], text.sides[index]

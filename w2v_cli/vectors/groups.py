@@ -43,7 +43,7 @@ def grouping_of(recipe: Recipe) -> int | None:
 
 
 def stored_groups(folder: WorkFolder) -> dict[Path, Recipe]:
-    """In natural order. Other files in the groups' folder are none of w2v's business."""
+    """The groups' models and recipes, in natural order. Other files there are passed over."""
     found = {}
     for path in sorted(folder.groups.glob("*.w2v"), key=lambda path: natural_order(path.stem)):
         with suppress(W2VError):

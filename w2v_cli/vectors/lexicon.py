@@ -79,7 +79,7 @@ class UnknownWord(W2VError, KeyError):
         return str(self.absence)
 
     def nth_message(self, earlier: int) -> str:
-        """For a word that comes after `earlier` others. Nobody reads a long list's spellings."""
+        """The message for a word after `earlier` others. Nobody reads a long list's spellings."""
         return str(self if earlier < _WORDS_WORTH_RESPELLING else self._bare)
 
 
@@ -89,7 +89,7 @@ class Lexicon:
         self._file, self._matrix = file, matrix
 
     def row(self, word: str) -> int | None:
-        """As typed first, then as the corpus would have spelled it."""
+        """The word's row: as typed first, then as the corpus would have spelled it."""
         if not isinstance(word, str):
             raise W2VError(
                 f"A word is a string, not {word!r:.40}. Put a number or an id in quotes. "

@@ -42,7 +42,7 @@ class Matrix:
         return _divided(_widened(self.stored[rows]), self.norms[rows][:, None])
 
     def cosines(self, directions: Floats) -> Floats:
-        """Of a few unit vectors with every row: one pass over the file, and no copy of it."""
+        """The cosines of a few unit vectors with every row, in one pass and with no copy."""
         products = np.empty((len(directions), len(self)), np.float32)
         step = len(self) if self.stored.dtype == np.float32 else BLOCK_ROWS
         with np.errstate(all="ignore"):

@@ -135,7 +135,7 @@ class Model:
 
     @property
     def words(self) -> list[str]:
-        """In the order of the rows, frequent words first."""
+        """The vocabulary, in the order of the rows, which puts frequent words first."""
         return self._lexicon.words.all
 
     @cached_property
@@ -171,10 +171,6 @@ class Model:
 
     def why_missing(self, word: str) -> Absence | None:
         return None if word in self else self._unknown(word).absence
-
-    def can_compose(self, word: str) -> bool:
-        """Whether a missing word would get a vector from its parts."""
-        return self._lexicon.composed(word) is not None
 
     def suggest(self, prefix: str, limit: int = 10) -> list[str]:
         """The most frequent words that start with `prefix`, after the word itself."""
@@ -231,7 +227,10 @@ class Model:
         return TextEmbedder(self)
 
     def entry(self, word: str) -> Entry:
-        """Warns when it composes a vector, and raises `UnknownWord` when it cannot."""
+        """The word and its vector.
+
+        Warns if that is composed, and raises `UnknownWord` if it cannot be.
+        """
         if (entry := self.find(word)) is None:
             raise self._unknown(word)
         if entry.composed:
@@ -452,7 +451,10 @@ class Model:
 
 
 def _several(items: Any) -> Iterable[Any]:
-    """A string is one item. So is a number, which the lexicon then refuses."""
+    """The items as an iterable.
+
+    A string is one item, and so is a number, which is refused later.
+    """
     return items if isinstance(items, Iterable) and not isinstance(items, str | bytes) else [items]
 
 

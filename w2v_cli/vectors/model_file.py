@@ -17,7 +17,14 @@ from numpy.typing import NDArray
 from w2v_cli.base.array_file import damaged, read_arrays, write_arrays
 from w2v_cli.base.arrays import Array, slices
 from w2v_cli.base.errors import W2VError
-from w2v_cli.base.files import check_replaceable, digest_of, duplicate, free_name, whole_path
+from w2v_cli.base.files import (
+    CAN_REPLACE_MAPPED_FILES,
+    check_replaceable,
+    digest_of,
+    duplicate,
+    free_name,
+    whole_path,
+)
 from w2v_cli.base.recipe import Recipe
 from w2v_cli.base.report import log
 from w2v_cli.base.workdir import WorkFolder, folders_near
@@ -161,6 +168,17 @@ def read_model(
         return _checked(replace(model, replicates=_replicates_of(arrays), verify=verify))
     except (ValueError, LookupError) as error:
         raise damaged(path, "its arrays do not fit together") from error
+
+
+def read_trained(path: Path, folder: WorkFolder | None, needed_for: str) -> ModelFile:
+    """A model with its weights, whose file the caller is free to replace."""
+    model = read_model(path, folder=folder, mapped=CAN_REPLACE_MAPPED_FILES)
+    if not model.members or model.counts is None:
+        raise W2VError(
+            f"{path} holds only vectors, without the weights that {needed_for} needs. "
+            "Name the model that `w2v train` wrote."
+        )
+    return model
 
 
 def _write_notes(path: Path, model: ModelFile) -> None:

@@ -20,7 +20,9 @@ class WordCount(NamedTuple):
 def vocab(
     model: Model, limit: int | None = None, min_count: int | None = None, new: bool = False
 ) -> list[WordCount]:
-    """Commonest first. Imported vectors have no counts, and keep their file's order.
+    """The words with their counts.
+
+    Commonest first. Imported vectors have no counts, and keep their file's order.
 
     `new` lists only the words that `segment` learnt from the corpus.
     """

@@ -46,7 +46,7 @@ class WordTable:
         return rows[0] if rows else None
 
     def starting_with(self, prefix: str, limit: int) -> list[str]:
-        """In the order of the rows, which puts frequent words first."""
+        """The first words with this prefix, in the order of the rows."""
         return [] if "\n" in prefix else [self[row] for row in self._holding(f"\n{prefix}", limit)]
 
     def containing(self, part: str, limit: int) -> list[str]:

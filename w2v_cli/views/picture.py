@@ -69,7 +69,7 @@ def round_step(span: float) -> float:
 
 
 def shortened(text: str, measure: Measure, room: float) -> str:
-    """With an ellipsis for what does not fit. `room` is a multiple of the font size."""
+    """The text with an ellipsis for what does not fit in `room`, a multiple of the font size."""
     if measure(text) <= room:
         return text
     ends = range(1, len(text))

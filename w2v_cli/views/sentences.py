@@ -47,7 +47,7 @@ class Keys:
 
 @dataclass(frozen=True)
 class SentenceSource:
-    """With no `files`, it is the model's own corpus."""
+    """Where the explorer's sentences come from: `files`, or else the model's own corpus."""
 
     files: list[Path] = field(default_factory=list)
     settings: ReadSettings = field(default_factory=ReadSettings)

@@ -60,7 +60,10 @@ def map_words(
     arrows: bool = False,
     min_count: int | None = None,
 ) -> WordMap:
-    """With `arrows`, the words are pairs, and an arrow leads from the first to the second."""
+    """A map of the words and their neighbours.
+
+    With `arrows`, the words are pairs, and an arrow leads from the first to the second.
+    """
     if arrows and len(words) % 2:
         raise W2VError(f"Arrows join pairs of words, and {words[-1]} has no partner. Add one.")
     _check_size(len(set(words)) * (1 + min(neighbours, len(model))))
@@ -159,7 +162,10 @@ def project(vectors: Floats) -> tuple[NDArray[np.float64], float]:
 
 
 def _why_not(model: Model, text: str) -> str | None:
-    """A vector composed from characters would pass for a learnt one, so it is not used."""
+    """Why a word is left off the map, or None.
+
+    A vector composed from characters would pass for a learnt one, so it is not used.
+    """
     for _, word in signed_words(text, model.__contains__) if text.strip() else [(1, text)]:
         if absence := model.why_missing(word):
             return str(absence)

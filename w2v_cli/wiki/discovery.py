@@ -23,7 +23,10 @@ _PART_NUMBER = re.compile(r"(?:articles|multistream|current)(\d+)\.xml")
 
 
 def is_dump(path: Path) -> bool:
-    """By content. A failed download under a dump's name counts, so that it gets reported."""
+    """Whether a file is a dump.
+
+    By content. A failed download under a dump's name counts, so that it gets reported.
+    """
     if not path.is_file():
         return False
     try:
@@ -36,7 +39,7 @@ def is_dump(path: Path) -> bool:
 
 
 def dumps_in(folder: Path) -> list[Path]:
-    """In natural order: part 2 before part 10."""
+    """A folder's dumps, in natural order: part 2 before part 10."""
     files = [path for path in folder.glob("*") if path.is_file() and path.name[0] != "."]
     dumps = {path for path in files if is_dump(path)}
     # A part that is too damaged to recognise must fail the run, not go missing from it.
@@ -72,7 +75,10 @@ def with_folders_opened(paths: Iterable[Path]) -> list[Path]:
 
 
 def _parts_in(folder: Path) -> list[Path]:
-    """Whatever their names, unless these show that the same pages would be read twice."""
+    """The dumps of a folder that was named.
+
+    Whatever their names, unless these show that the same pages would be read twice.
+    """
     dumps = dumps_in(folder) or find_dumps([folder])
     downloads = _sets(path for path in dumps if _WIKIMEDIA_NAME.match(path.name))
     if len(downloads) > 1 or len(set(map(_unpacked, dumps))) < len(dumps):
@@ -131,7 +137,10 @@ def _sets(dumps: Iterable[Path]) -> list[list[Path]]:
 
 
 def _set_name(path: Path) -> str:
-    """Parts' names differ in their numbers, but not in their dates."""
+    """What the parts of one dump have in common.
+
+    Parts' names differ in their numbers, but not in their dates.
+    """
     return _NUMBER_IN_NAME.sub(lambda number: number[1] or "*", path.name)
 
 

@@ -101,7 +101,10 @@ def page_blocks(source: Source) -> Iterator[PageBlock]:
 
 
 def _as_utf8(head: bytes, source: Source) -> Iterator[bytes]:
-    """XML and JSON are Unicode by definition, and their first bytes tell which form."""
+    """The dump's bytes in UTF-8.
+
+    XML and JSON are Unicode by definition, and their first bytes tell which form.
+    """
     encoding = json.detect_encoding(head)
     chunks = chain([head], iter(source.read, b""))
     if encoding == "utf-8":

@@ -50,7 +50,9 @@ def drop_tables(text: str) -> str:
 
 
 def _drop_pairs(text: str, marks: re.Pattern[str]) -> str:
-    """Templates often open or close a table, so one that reaches a heading counts as unclosed.
+    """The text without the tables that `marks` open and close.
+
+    Templates often open or close a table, so one that reaches a heading counts as unclosed.
 
     It then loses its rows in `paragraphs`, and the prose after it is safe.
     """
@@ -127,6 +129,9 @@ def _lines(body: str, lists: bool) -> list[str]:
 
 
 def _is_code(line: str) -> bool:
-    """Indenting marks a listing, but prose is often indented by mistake."""
+    """Whether an indented line is code.
+
+    Indenting marks a listing, but prose is often indented by mistake.
+    """
     has_symbols = line.isascii() and any(mark in line for mark in ";{}=")
     return has_symbols and not _SENTENCE_END.search(line[-6:])

@@ -64,7 +64,10 @@ def _xml_pages(block: PageBlock) -> Iterator[Page]:
 
 
 def _parse(xml: bytes) -> ElementTree.Element:
-    """Twice as fast as `ElementTree.fromstring`, which makes a string of every line and `&lt;`."""
+    """One page's XML as a tree.
+
+    Twice as fast as `ElementTree.fromstring`, which makes a string of every line and `&lt;`.
+    """
     parser, builder = expat.ParserCreate(), ElementTree.TreeBuilder()
     parser.buffer_text = True
     parser.StartElementHandler = builder.start
@@ -98,7 +101,7 @@ def _cirrus_pages(block: PageBlock) -> Iterator[Page]:
 
 
 def _text(value: object) -> str:
-    """JSON can hold half a surrogate pair, which UTF-8 cannot."""
+    """A field's text, without the halves of surrogate pairs that JSON allows and UTF-8 does not."""
     return _SURROGATE.sub("", value) if isinstance(value, str) else ""
 
 

@@ -16,7 +16,7 @@ _SLOT = re.compile(r"\$(\d)")
 
 
 class Call(NamedTuple):
-    """Unnamed arguments are named "1", "2" and so on, as in MediaWiki."""
+    """One use of a template. Unnamed arguments are named "1", "2" and so on, as in MediaWiki."""
 
     arguments: dict[str, str]
     language: str

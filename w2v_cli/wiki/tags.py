@@ -70,7 +70,10 @@ def strip_formatting(text: str) -> str:
 
 
 def _words_in(name: str, attributes: str, content: str) -> str:
-    """A symbol or an identifier is a word of its sentence. Formulas and listings are not."""
+    """What is kept of a tag's content.
+
+    A symbol or an identifier is a word of its sentence. Formulas and listings are not.
+    """
     if name == "nowiki":
         return content.translate(_LITERAL)
     if name in ("math", "chem", "ce"):
@@ -87,6 +90,9 @@ def _words_in(name: str, attributes: str, content: str) -> str:
 
 
 def _symbol(command: re.Match[str]) -> str:
-    """HTML and TeX share their names for Greek letters and the common signs."""
+    """The sign for a TeX command.
+
+    HTML and TeX share their names for Greek letters and the common signs.
+    """
     name = command[1]
     return "" if _TEX_DECORATION.fullmatch(name) else html5.get(f"{name};", command[0])

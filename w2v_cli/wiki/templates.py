@@ -81,7 +81,7 @@ def _read_call(name: str, arguments: str, title: str, site: Site) -> Call:
 
 
 def _split(arguments: str) -> list[str]:
-    """At each bar that is outside links and conversion markup."""
+    """Parts a template's arguments at each bar that is outside links and conversion markup."""
     parts = arguments.split("|")
     if "[[" not in arguments and "-{" not in arguments:
         return parts

@@ -20,7 +20,7 @@ _TOKENS_SAMPLED = 1 << 20
 
 
 def warps_in_flight(tokens: int, multiprocessors: int) -> int:
-    """Enough to fill the GPU, unless they would hold over an eighth of the corpus."""
+    """How many warps run at once: enough to fill the GPU, but with at most 1/8 of the corpus."""
     bearable = tokens // (LONGEST_SPAN * _SPANS_PER_WARP_AT_LEAST)
     return max(1, min(bearable, multiprocessors * _WARPS_PER_MULTIPROCESSOR))
 

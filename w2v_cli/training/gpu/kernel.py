@@ -60,7 +60,10 @@ def make_kernel(shape: KernelShape) -> Callable[..., None]:
 
 @on_device
 def _distinct(words: Array, first: int, most: int) -> int:
-    """A word that is in a batch twice would take the same step twice, and overshoot."""
+    """How many positions go together.
+
+    A word that is in a batch twice would take the same step twice, and overshoot.
+    """
     for count in range(1, most):
         for earlier in range(count):
             if words[first + earlier] == words[first + count]:

@@ -41,7 +41,10 @@ def examples_per_step(width: int) -> int:
 
 
 def make_learn(width: int) -> Callable[[Batch, int, int, Matrices, Any], Any]:
-    """With the sizes as constants, loops unroll and the local arrays become registers."""
+    """The step for rows of this width.
+
+    With the sizes as constants, loops unroll and the local arrays become registers.
+    """
     examples, lanes = examples_per_step(width), warp.LANES
     pieces = -(-width // lanes)
 

@@ -17,7 +17,7 @@ def on_device[Function: Callable[..., Any]](function: Function) -> Function:
 
 @on_device
 def warp_sum(value: Any) -> Any:
-    """Every lane must call it, and every lane gets the total."""
+    """The sum of all lanes' values. Every lane must call it, and every lane gets the total."""
     for distance in (16, 8, 4, 2, 1):
         if distance < LANES:
             value += cuda.shfl_xor_sync(_ALL_LANES, value, distance)

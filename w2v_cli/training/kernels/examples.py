@@ -41,7 +41,9 @@ class Words(NamedTuple):
 
 @inlined
 def mark_neighbours(near: Words, tile: Tile, start: int, left: Any, ranks: tuple[Any, Any]) -> None:
-    """Those whose rank among an example's neighbours, from the left, is in a range.
+    """Fills the mask of neighbours.
+
+    Those whose rank among an example's neighbours, from the left, is in a range.
 
     The first word is `start` places from the first example. `left` and `ranks` have a lane for each
     example, as `load_for_each` gives them.
@@ -68,7 +70,10 @@ def mark_centres(centres: Words, tile: Tile, has_neighbours: Any) -> None:
 def add_words(
     side: Side, matrix: ThreadView, words: Words, tile: Tile, pieces: Pieces | None
 ) -> int:
-    """numba compiles only the branch that the type of `pieces` leads to."""
+    """Lists the words' rows, or those of their pieces, with their weights.
+
+    numba compiles only the branch that the type of `pieces` leads to.
+    """
     columns, at = height(tile), 0
     if pieces is None:
         for at in range(0, words.size * columns, LANES):

@@ -42,7 +42,7 @@ _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 
 @instruction
 def multiply_transposed(_: Any, weights: Any, rows: Any, count: Any, tile: Any, queue: Any) -> Any:
-    """Takes `LANES` / b rows at a time, so any valid addresses must follow the last."""
+    """W = R Hᵀ. Takes `LANES` / b rows at a time, so any valid addresses must follow the last."""
     height, vectors = tile.shape
 
     def emit(builder: Any, weights: Any, rows: Any, count: Any, tile: Any, queue: Any) -> None:
@@ -89,7 +89,7 @@ def combine(_: Any, tile: Any, weights: Any, rows: Any, count: Any, queue: Any) 
 
 @instruction
 def add_to_rows(_: Any, rows: Any, count: Any, weights: Any, tile: Any, queue: Any) -> Any:
-    """Takes two rows at a time, and so writes one more entry after `rows` and `weights`.
+    """R += W H. Takes two rows at a time, and so writes one more entry after `rows` and `weights`.
 
     A row that is listed twice gets both changes.
     """
@@ -115,7 +115,7 @@ def add_to_rows(_: Any, rows: Any, count: Any, weights: Any, tile: Any, queue: A
 
 @instruction
 def squared_lengths(_: Any, tile: Any) -> Any:
-    """Lane k has that of row k % b."""
+    """The squared lengths of a tile's b rows. Lane k has that of row k % b."""
     height, vectors = tile.shape
 
     def emit(builder: Any, tile: Any) -> Any:
@@ -205,7 +205,7 @@ class _Emitter:
                     yield from line
 
     def next_in_queue(self) -> Any:
-        """The pace is a fraction, so a row may come twice or be passed over."""
+        """The next row to prefetch. The pace is a fraction, so one may come twice or not at all."""
         builder = self._builder
         at_place, at_pace = (builder.gep(self._queue, [_LONG(at)]) for at in (PLACE, PACE))
         place = builder.load(at_place)

@@ -40,7 +40,7 @@ def below(bits: int, limit: int) -> int:
 
 @inlined
 def happens(bits: int, chance: int) -> bool:
-    """From the low 31 of `draw`'s bits. `chance` comes from `sampling.as_chances`."""
+    """True with a `chance` from `sampling.as_chances`, by the low 31 of `draw`'s bits."""
     return (bits & _LOW_BITS) < chance
 
 
