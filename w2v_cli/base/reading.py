@@ -398,8 +398,9 @@ def word_list_text(source: Source, encoding: str | None, lang: str) -> str:
     head = source.peek(BLOCK_BYTES)
     if not encoding:
         encoding = detect_encoding(head, source.name, lang)
-    elif (found := guess_encoding(head, lang) or "").startswith("utf"):
-        encoding = found
+    else:
+        given, found = codec_for(encoding), guess_encoding(head, lang) or ""
+        encoding = found if found.startswith("utf") else given
     return "".join(text_blocks(source, encoding))
 
 

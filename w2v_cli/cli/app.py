@@ -27,7 +27,7 @@ _COMMANDS_BY_JOB = {
         "segment": "text.segment",
         "phrases": "text.phrases",
         "train": "train.train",
-        "finish": "finish.finish",
+        "finish": "train.finish",
     },
     "Ask it": {
         "similar": "queries.similar",

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from w2v_cli.base.errors import W2VError
 from w2v_cli.base.files import STANDARD_STREAM
 from w2v_cli.base.workdir import WorkFolder
-from w2v_cli.cli.model_options import MemberName, open_model
-from w2v_cli.cli.options import AsJson
+from w2v_cli.cli.options import AsJson, MemberName, open_model
 from w2v_cli.cli.parameters import Argument, Option
 from w2v_cli.cli.printing import count_text, print_json, print_table, save_table
 from w2v_cli.cli.views import Font

@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from w2v_cli.base.report import log
 from w2v_cli.base.workdir import WorkFolder
-from w2v_cli.cli.model_options import MemberName, open_model
-from w2v_cli.cli.options import AsJson
+from w2v_cli.cli.options import AsJson, MemberName, open_model
 from w2v_cli.cli.parameters import Argument, Option
 from w2v_cli.cli.printing import print_json, print_table
 

@@ -7,8 +7,7 @@ import click
 
 from w2v_cli.base.report import log, printable
 from w2v_cli.base.workdir import WorkFolder
-from w2v_cli.cli.model_options import ModelPath, open_model
-from w2v_cli.cli.options import AsJson
+from w2v_cli.cli.options import AsJson, ModelPath, open_model
 from w2v_cli.cli.parameters import Argument, Option
 from w2v_cli.cli.printing import TableOutput, print_json
 from w2v_cli.corpus.settings import ReadSettings

@@ -5,8 +5,7 @@ from typing import Annotated
 
 from w2v_cli.base.errors import W2VError
 from w2v_cli.base.workdir import WorkFolder
-from w2v_cli.cli.model_options import MemberName, ModelPath, open_model
-from w2v_cli.cli.options import AsJson, Output
+from w2v_cli.cli.options import AsJson, MemberName, ModelPath, Output, open_model
 from w2v_cli.cli.parameters import Argument, Option
 from w2v_cli.cli.printing import print_recipe
 from w2v_cli.formats.format_names import SUFFIXES, Format, Precision

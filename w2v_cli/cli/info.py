@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from w2v_cli.base.errors import W2VError
 from w2v_cli.base.report import human_bytes, printable
 from w2v_cli.base.workdir import WorkFolder
-from w2v_cli.cli.model_options import MemberName, ModelPath, open_model
-from w2v_cli.cli.options import AsJson
+from w2v_cli.cli.options import AsJson, MemberName, ModelPath, open_model
 from w2v_cli.cli.parameters import Argument
 from w2v_cli.cli.printing import print_json, print_table
 from w2v_cli.vectors.expressions import guessed_reading, signed_words

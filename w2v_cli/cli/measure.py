@@ -7,8 +7,7 @@ from w2v_cli.analysis.settings import ExpandSettings, ScoreSettings
 from w2v_cli.base.files import STANDARD_STREAM
 from w2v_cli.base.parallel import Cores
 from w2v_cli.base.workdir import WorkFolder
-from w2v_cli.cli.model_options import MemberName, ModelPath, open_model
-from w2v_cli.cli.options import AsJson
+from w2v_cli.cli.options import AsJson, MemberName, ModelPath, open_model
 from w2v_cli.cli.parameters import Argument, Option
 from w2v_cli.cli.printing import print_json
 from w2v_cli.corpus.settings import RowSettings

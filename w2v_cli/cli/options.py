@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import fields
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import click
 
@@ -17,8 +17,21 @@ from w2v_cli.base.settings import Settings, flag_of
 from w2v_cli.base.workdir import DEFAULT_FOLDER, WorkFolder
 from w2v_cli.cli.parameters import Option, parameter_for
 
+if TYPE_CHECKING:
+    from w2v_cli.vectors.model import Model
+
 Output = Annotated[Path | None, Option("-o", "--output", help="File to write.")]
 AsJson = Annotated[bool, Option("--json", help="Print the result as JSON.")]
+ModelPath = Annotated[
+    Path | None, Option("-m", "--model-file", help="The model. Default: the work folder's.")
+]
+MemberName = Annotated[
+    Literal["skipgram", "cbow"] | None,
+    Option("--member", help="Use one half of an ensemble."),
+]
+MinCount = Annotated[
+    int | None, Option("--min-count", help="Leave rarer words out of the answers.")
+]
 
 _Folder = Annotated[Path, Option("--dir", envvar="W2V_DIR", help="The work folder.")]
 _Quiet = Annotated[bool, Option("--quiet", "-q", help="No progress and no notes.")]
@@ -54,3 +67,9 @@ def command_for(name: str, function: Callable[..., None]) -> click.Command:
 
 def _is_settings(annotation: Any) -> bool:
     return isinstance(annotation, type) and issubclass(annotation, Settings)
+
+
+def open_model(folder: WorkFolder, path: Path | None, member: str | None) -> "Model":
+    from w2v_cli.vectors.model import load
+
+    return load(path or folder.model, member, folder.root, mmap=True)

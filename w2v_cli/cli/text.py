@@ -7,8 +7,7 @@ from w2v_cli.base.errors import W2VError
 from w2v_cli.base.files import STANDARD_STREAM
 from w2v_cli.base.parallel import Compute
 from w2v_cli.base.workdir import WorkFolder, newest
-from w2v_cli.cli.model_options import open_model
-from w2v_cli.cli.options import AsJson, Output
+from w2v_cli.cli.options import AsJson, Output, open_model
 from w2v_cli.cli.parameters import Argument, Option
 from w2v_cli.cli.printing import print_json, print_recipe, print_table
 from w2v_cli.text.settings import ConvertSettings, PhraseSettings, SegmentSettings

@@ -1,14 +1,15 @@
-"""`w2v train`."""
+"""`w2v train` and `w2v finish`."""
 
 from pathlib import Path
 from typing import Annotated
 
-from w2v_cli.base.parallel import Compute
+from w2v_cli.base.parallel import Compute, Cores
 from w2v_cli.base.report import log
 from w2v_cli.base.workdir import WorkFolder, newest
-from w2v_cli.cli.options import AsJson, Output
+from w2v_cli.cli.options import AsJson, ModelPath, Output
 from w2v_cli.cli.parameters import Argument
 from w2v_cli.cli.printing import print_recipe
+from w2v_cli.finishing.settings import FinishSettings
 from w2v_cli.training.settings import TrainSettings
 
 Files = Annotated[
@@ -48,3 +49,27 @@ def train(
     recipe = train(files, output or folder.model, settings, compute, folder=folder)
     remember_sources(folder, recipe, files)
     print_recipe(recipe, as_json)
+
+
+def finish(
+    *,
+    model_file: ModelPath = None,
+    output: Output = None,
+    settings: FinishSettings,
+    compute: Cores,
+    folder: WorkFolder,
+    as_json: AsJson = False,
+) -> None:
+    """Make new vectors from a model's weights, without training.
+
+    Without -o, they replace the model's own, and the earlier file is kept beside it.
+
+    \b
+    Example:
+      w2v finish --plain -o plain.w2v
+      w2v finish --teacher sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
+    """
+    from w2v_cli.finishing.refinish import refinish
+
+    source, threads = model_file or folder.model, compute.cores
+    print_recipe(refinish(source, output or source, settings, threads, folder), as_json)

@@ -9,8 +9,7 @@ from typing import Annotated
 from w2v_cli.base.errors import W2VError
 from w2v_cli.base.report import log
 from w2v_cli.base.workdir import WorkFolder
-from w2v_cli.cli.model_options import MemberName, MinCount, ModelPath, open_model
-from w2v_cli.cli.options import AsJson, Output
+from w2v_cli.cli.options import AsJson, MemberName, MinCount, ModelPath, Output, open_model
 from w2v_cli.cli.parameters import Argument, Option
 from w2v_cli.cli.printing import print_json
 from w2v_cli.corpus.settings import ReadSettings

@@ -5,8 +5,7 @@ from typing import Annotated
 
 from w2v_cli.base.report import log, printable
 from w2v_cli.base.workdir import WorkFolder
-from w2v_cli.cli.model_options import ModelPath, open_model
-from w2v_cli.cli.options import AsJson
+from w2v_cli.cli.options import AsJson, ModelPath, open_model
 from w2v_cli.cli.parameters import Option
 from w2v_cli.cli.printing import TableOutput, count_text, print_json, print_table, save_table
 
