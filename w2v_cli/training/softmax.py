@@ -56,11 +56,8 @@ def softmax_step(
 class SoftmaxEngine(Engine):
     def __init__(self, task: TrainingTask, network: Network, threads: int) -> None:
         super().__init__(task, network)
-        self._ids, self._keep, self._windows = (
-            Buffer(task.ids),
-            task.keep_chances(),
-            windows_of(task),
-        )
+        self._ids, self._keep = Buffer(task.ids), task.keep_chances()
+        self._windows = windows_of(task)
         self._drawn = WindowedSpans.empty(1, task.plan.window)
         self._limits = threadpool_limits(threads)
         self._warn_if_slow()
