@@ -6,9 +6,9 @@ The ids are repeated ten times. Between rounds, all but the latest 128 blocks of
 from the page cache, which is what a limit on memory does.
 """
 
+import argparse
 import mmap
 import os
-import sys
 import tempfile
 import time
 from contextlib import closing
@@ -60,8 +60,11 @@ def measure(path: Path, counts: np.ndarray, is_limited: bool, by_block: bool) ->
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tokens", type=Path, help="the output of `w2v segment`")
+    tokens = parser.parse_args().tokens
     with tempfile.TemporaryDirectory(dir=Path.cwd()) as scratch:
-        corpus = encode_files([Path(sys.argv[1])], Path(scratch), 2, SETTINGS["min_count"])
+        corpus = encode_files([tokens], Path(scratch), 2, SETTINGS["min_count"])
         with (large := Path(scratch, "large")).open("wb") as stream:
             stream.writelines([corpus.ids.data] * 10)
             os.fsync(stream)

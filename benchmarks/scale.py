@@ -3,8 +3,8 @@
 python -m benchmarks.scale corpus.txt
 """
 
+import argparse
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -53,9 +53,12 @@ def measure(arguments: list[str], folder: Path) -> str:
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path, help="Chinese text in UTF-8")
+    corpus = parser.parse_args().corpus
     for copies in (1, 10):
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
-            write_dump(Path(sys.argv[1]), copies, dump := Path(name, "zhwiki.xml"))
+            write_dump(corpus, copies, dump := Path(name, "zhwiki.xml"))
             print(f"{dump.stat().st_size / 1e6:,.0f} MB of XML")
             for stage in STAGES:
                 print(measure(stage, Path(name)), flush=True)
