@@ -105,9 +105,9 @@ def change(args: argparse.Namespace, root: Path, options: dict[str, Any]) -> Non
     random = np.random.default_rng(args.seed)
     for name, share in {"halves": 0.5, "four-to-one": 0.8, "planted": 0.5}.items():
         sides = draw(args.tokens, [args.mb * share, args.mb * (1 - share)], random)
-        planted = plant(sides, random) if name == "planted" else {}
         if args.only and name not in args.only:
             continue
+        planted = plant(sides, random) if name == "planted" else {}
         models = trained(sides, WorkFolder(root / name), args.replicates, options)
         report(name, models, planted)
 

@@ -252,3 +252,10 @@ def test_a_table_of_labels_alone_is_refused(w2v, tmp_path):
     (tmp_path / "labels.csv").write_text("label\n1\n0\n1\n")
     outcome = w2v("segment", "labels.csv", "-o", "-")
     assert outcome.code == 1 and "no column of prose" in outcome.err
+
+
+def test_prose_with_large_numbers_is_no_table(w2v):
+    lines = [f"第{n}家工厂去年一共生产了{n}2,400,000件毛衣。" for n in (1, 2, 3)]
+    Path("report.txt").write_text("\n".join(lines), encoding="utf-8")
+    tokens = w2v("segment", "report.txt", "-o", "-").out.split()
+    assert {"工厂", "12,400,000", "毛衣"} <= set(tokens)

@@ -21,6 +21,10 @@ _SAMPLE_CHARACTERS = 1 << 20
 _MOST_TITLE_ROWS = 10
 _DELIMITERS = "\t,;|"
 _EXCELS_DELIMITER_LINE = re.compile(r"sep=(.)\n")
+# As in "In 1990, ...", 1,000 and 股份173,514,721股. A table would quote the last.
+_COMMA_OF_PROSE = re.compile(
+    r', |^[^,]*\d,\d\d\d\b(?!,)|^[^"]*[^\d,"]\d{1,3}(?:,\d\d\d)++(?![,\d])'
+)
 _PARQUET_BYTES_AT_A_TIME = 1 << 20
 
 Cells = tuple[int, Sequence[Any]]
@@ -178,8 +182,8 @@ def looks_delimited(opening: str, wanted: Sequence[str]) -> bool:
     if 2 * opening.count(delimiter) < opening.count("\n") - opening.count("\n\n"):
         return False  # A book's table of contents.
     has_ids = any(all(map(is_number, column)) for column in columns)
-    if delimiter == ",":  # Prose has commas too, as in 1,000 and "In 1990, ...".
-        has_ids &= not re.search(r", |^[^,]*\d,\d\d\d\b(?!,)", first_line)
+    if delimiter == ",":
+        has_ids &= not _COMMA_OF_PROSE.search(first_line)
     has_labels = delimiter == "\t" and any(
         all(column) and 2 * len(set(column)) <= len(column) and not prose_in(column)
         for column in columns
