@@ -1,1 +1,1 @@
-"""Typer commands: parse, call, print."""
+"""The commands: parse, call, print."""
