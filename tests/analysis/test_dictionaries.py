@@ -87,3 +87,12 @@ def test_an_unclear_file_is_refused_with_the_cause(text, cause):
     Path("words.csv").write_text(text, "utf-8")
     with pytest.raises(W2VError, match=cause):
         read_dictionary("words.csv")
+
+
+def test_a_dictionary_that_was_written_and_then_edited_draws_no_warning(caplog):
+    write_table(Path("grown.csv"), ["category", "word"], [["口味", "好吃"]], Recipe("expand"))
+    with Path("grown.csv").open("a", encoding="utf-8") as file:
+        file.write("口味,美味\n")
+    caplog.clear()
+    assert read_dictionary("grown.csv") == {"口味": ["好吃", "美味"]}
+    assert not caplog.records

@@ -388,6 +388,11 @@ def text_blocks(source: Source, encoding: str | None = None) -> Iterator[str]:
     if read_recipe(source.path):
         encoding = "utf-8"  # A stage's output, whatever --encoding says of the files beside it.
     encoding = encoding or detect_encoding(source.peek(BLOCK_BYTES), source.name)
+    yield from _blocks_and_faults(source, encoding)
+
+
+def _blocks_and_faults(source: Source, encoding: str) -> Iterator[str]:
+    """`decoded_blocks`, and then a warning of what could not be decoded."""
     yield from decoded_blocks(source, encoding)
     if source.undecodable:
         report_undecodable([(source.name, source.first_undecodable_line)], source.undecodable)
@@ -401,7 +406,8 @@ def word_list_text(source: Source, encoding: str | None, lang: str) -> str:
     else:
         given, found = codec_for(encoding), guess_encoding(head, lang) or ""
         encoding = found if found.startswith("utf") else given
-    return "".join(text_blocks(source, encoding))
+    # People edit these, so a recipe beside one is no guide to it.
+    return "".join(_blocks_and_faults(source, encoding))
 
 
 def read_lines(path: Path, encoding: str | None = None) -> list[str]:
