@@ -135,7 +135,8 @@ def test_a_file_that_moves_to_another_folder_is_noticed(w2v):
     write_folders(2023, 2024)
     w2v("run", "news", "--by", "folder", *QUICK)
     shutil.move("news/2023/may/2.txt", "news/2024/a.txt")  # Still the third to be read.
-    assert "model.w2v is up" in w2v("run", "news", "--by", "folder", *QUICK).err
+    again = w2v("run", "news", "--by", "folder", *QUICK)
+    assert f"train: {Path('w2v-data/model.w2v')} is up" in again.err
     assert [model.recipe.counts["documents"] for model in w2v_cli.load_groups()] == [2, 4]
 
 

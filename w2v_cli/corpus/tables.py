@@ -21,7 +21,7 @@ _SAMPLE_CHARACTERS = 1 << 20
 _MOST_TITLE_ROWS = 10
 _DELIMITERS = "\t,;|"
 _EXCELS_DELIMITER_LINE = re.compile(r"sep=(.)\n")
-# As in "In 1990, ...", 1,000 and 股份173,514,721股. A table would quote the last.
+# As in "In 1990, ...", 1,000 and 共有12,400,000件. A table would quote the last.
 _COMMA_OF_PROSE = re.compile(
     r', |^[^,]*\d,\d\d\d\b(?!,)|^[^"]*[^\d,"]\d{1,3}(?:,\d\d\d)++(?![,\d])'
 )

@@ -101,7 +101,7 @@ def segment(
 def _grouping(corpus: Corpus) -> dict[str, Any]:
     """What --by adds to the recipe's settings.
 
-    For the recipe. The inputs' digests would not show that a file has moved to another group.
+    The inputs' digests would not show that a file has moved to another group.
     """
     if corpus.by is None:
         return {}
